@@ -1,0 +1,87 @@
+// Package fact is the vocabulary that the rest of the exporter shares: fields,
+// their sources, the ways a source can go wrong, and the snapshot that one
+// detection produces.
+package fact
+
+import (
+	"errors"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Field is one thing that can be known about a node.
+type Field int
+
+// The fields. Those up to AccountID are labels of cloud_provider_info, the
+// others of cloud_provider_instance_info.
+const (
+	Cluster Field = iota
+	Region
+	Zone
+	InstanceType
+	AccountID
+	InstanceID
+	CapacityType
+	NodePool
+
+	// NumFields is the number of fields: range over it to visit them all.
+	NumFields
+)
+
+// String returns the name of the field's label.
+func (f Field) String() string {
+	return [NumFields]string{
+		"cluster", "region", "zone", "instance_type", "account_id", "instance_id", "capacity_type", "node_pool",
+	}[f]
+}
+
+// Primary reports whether f is a label of cloud_provider_info. Those can be
+// overridden, and decide whether a detection has succeeded.
+func (f Field) Primary() bool {
+	return f <= AccountID
+}
+
+// Flag returns the name, without its leading dashes, of the flag that
+// overrides a primary field.
+func (f Field) Flag() string {
+	if f == Cluster {
+		return "cluster-name"
+	}
+	return strings.ReplaceAll(f.String(), "_", "-")
+}
+
+// The values of CapacityType.
+const (
+	OnDemand = "on-demand"
+	Spot     = "spot"
+)
+
+// Values holds a value for each field. An empty one is not known.
+type Values [NumFields]string
+
+// Or returns v with its empty fields taken from other.
+func (v Values) Or(other Values) Values {
+	for f := range v {
+		if v[f] == "" {
+			v[f] = other[f]
+		}
+	}
+	return v
+}
+
+const maxValueBytes = 256
+
+// CheckValue says why a string cannot be a label value, without quoting it.
+func CheckValue(value string) error {
+	switch {
+	case len(value) > maxValueBytes:
+		return errors.New("is longer than 256 bytes")
+	// Decoders turn invalid bytes into U+FFFD, so that rune is refused with them.
+	case strings.ContainsRune(value, utf8.RuneError):
+		return errors.New("is not UTF-8")
+	case strings.ContainsFunc(value, unicode.IsControl):
+		return errors.New("holds a control character")
+	}
+	return nil
+}

@@ -1,0 +1,58 @@
+// Package metadata is the client that every cloud uses for its instance
+// metadata service.
+package metadata
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+)
+
+// LinkLocal is the address at which most clouds serve their metadata.
+const LinkLocal = "http://169.254.169.254"
+
+// Session is one detection's use of one cloud's metadata service. Once a
+// request has timed out it sends no other, so that a silent service costs one
+// timeout however much there was to ask.
+type Session struct {
+	client   upstream.Doer
+	endpoint *url.URL
+	silent   atomic.Pointer[fact.Problem]
+}
+
+// NewSession returns a session that sends through client. If endpoint is not
+// nil, every request goes there, whichever address it names.
+func NewSession(client upstream.Doer, endpoint *url.URL) *Session {
+	return &Session{client: client, endpoint: endpoint}
+}
+
+// Do sends a request. Its error is a *fact.Problem.
+func (s *Session) Do(req *http.Request) (*http.Response, error) {
+	resp, err := s.Try(req)
+	if p := fact.ProblemOf(err); p != nil && p.Reason == fact.Timeout {
+		s.GiveUp(p)
+	}
+	return resp, err
+}
+
+// Try is Do for a request whose timeout does not prove the service silent.
+func (s *Session) Try(req *http.Request) (*http.Response, error) {
+	if p := s.silent.Load(); p != nil {
+		return nil, p
+	}
+	if s.endpoint != nil {
+		req = req.Clone(req.Context())
+		req.Host, req.URL.Scheme, req.URL.Host = "", s.endpoint.Scheme, s.endpoint.Host
+		req.URL.Path, req.URL.RawPath = strings.TrimSuffix(s.endpoint.Path, "/")+req.URL.Path, ""
+	}
+	return s.client.Do(req)
+}
+
+// GiveUp answers every later request with p, without sending it.
+func (s *Session) GiveUp(p *fact.Problem) {
+	s.silent.CompareAndSwap(nil, p)
+}

@@ -1,0 +1,86 @@
+package outbound
+
+import (
+	"cmp"
+	"errors"
+	"net"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Proxy is a set of proxy settings. The zero value means direct.
+type Proxy struct {
+	// HTTP and HTTPS come from ParseProxyURL, and may hold a password.
+	HTTP  string
+	HTTPS string
+	// NoProxy comes from ParseNoProxy.
+	NoProxy string
+}
+
+// Label returns scheme://host:port of the HTTPS proxy, or "" if there is none.
+func (p Proxy) Label() string {
+	u, err := url.Parse(p.HTTPS)
+	if err != nil || u.Host == "" {
+		return ""
+	}
+	return redact(u)
+}
+
+func redact(proxy *url.URL) string {
+	return proxy.Scheme + "://" + proxy.Host
+}
+
+var hostName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
+
+// ParseProxyURL checks a proxy's address and returns it in full, with scheme
+// and port. Go's own parser would take many a mistake for "no proxy", or for a
+// host name with the password in it. No error quotes the address.
+func ParseProxyURL(text string) (string, error) {
+	text = strings.TrimSpace(text)
+	if text == "" {
+		return "", nil
+	}
+	if strings.ContainsRune(text, utf8.RuneError) {
+		return "", errors.New("is not UTF-8")
+	}
+	if strings.HasPrefix(text, "$") {
+		return "", errors.New("names a variable, and variables are not expanded; write the URL out")
+	}
+	if !strings.Contains(text, "://") {
+		text = "http://" + text
+	}
+	u, err := url.Parse(text)
+	if err != nil || !isBareHost(u) || strings.ContainsAny(text, "?#") {
+		return "", errors.New(`is not a proxy URL of the form http://user:password@host:port; ` +
+			`in a user name or password, write % as %25, # as %23, / as %2F, ? as %3F and \ as %5C`)
+	}
+	defaultPort, known := map[string]string{"http": "80", "https": "443", "socks5": "1080", "socks5h": "1080"}[u.Scheme]
+	if !known {
+		return "", errors.New("has a scheme other than http, https or socks5")
+	}
+	port := cmp.Or(u.Port(), defaultPort)
+	if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
+		return "", errors.New("has a port outside 1 to 65535")
+	}
+	u.Host, u.Path, u.RawPath = net.JoinHostPort(strings.ToLower(u.Hostname()), port), "", ""
+	return u.String(), nil
+}
+
+func isBareHost(u *url.URL) bool {
+	_, notIP := netip.ParseAddr(u.Hostname())
+	return (notIP == nil || hostName.MatchString(u.Hostname())) &&
+		(u.Path == "" || u.Path == "/") && !strings.HasSuffix(u.Host, ":")
+}
+
+// ParseNoProxy returns a list of exceptions with commas between them, which is
+// the only separator that Go knows.
+func ParseNoProxy(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
+		return r == ',' || r == ';' || unicode.IsSpace(r)
+	}), ",")
+}

@@ -1,0 +1,75 @@
+package textfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// DecodeJSON decodes text into the struct at target. Unknown keys are ignored.
+func DecodeJSON[T any](text []byte, target *T) error {
+	err := json.Unmarshal(text, target)
+	if typeErr, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		line := LineAt(text, int(typeErr.Offset))
+		if typeErr.Field == "" {
+			return fmt.Errorf("line %d: want a JSON object", line)
+		}
+		return fmt.Errorf("line %d: %s: the value has the wrong type", line, typeErr.Field)
+	}
+	if syntaxErr, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("line %d: not valid JSON, or cut short", LineAt(text, int(syntaxErr.Offset)-1))
+	}
+	return err
+}
+
+// ParseYAML returns the mapping at the top of text. An empty document is an
+// empty mapping.
+func ParseYAML(text []byte) (*yaml.Node, error) {
+	top := &yaml.Node{Kind: yaml.MappingNode}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for found := false; ; {
+		var document yaml.Node
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return top, nil
+		case err != nil:
+			return nil, yamlSyntaxError(text, err)
+		case IsNull(document.Content[0]):
+		case found:
+			return nil, fmt.Errorf("line %d: a second YAML document; want only one", document.Line)
+		case document.Content[0].Kind != yaml.MappingNode:
+			return nil, fmt.Errorf("line %d: want lines of the form \"key: value\"", document.Content[0].Line)
+		default:
+			top, found = document.Content[0], true
+		}
+	}
+}
+
+// IsNull reports whether a YAML value was left out.
+func IsNull(node *yaml.Node) bool {
+	return node.Kind == yaml.ScalarNode && node.Tag == "!!null"
+}
+
+var unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
+
+func yamlSyntaxError(text []byte, err error) error {
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	// The one message of the parser that quotes its input, which may be a
+	// password that starts with a star.
+	if match := unknownAnchor.FindStringSubmatch(message); match != nil {
+		line := LineAt(text, bytes.Index(text, []byte("*"+match[1])))
+		return fmt.Errorf("line %d: not valid YAML: a value that starts with * needs quotes", line)
+	}
+	if line, cause, ok := strings.Cut(message, ": "); ok && strings.HasPrefix(line, "line ") {
+		return fmt.Errorf("%s: not valid YAML: %s", line, cause)
+	}
+	// The parser gives no number to the first line, nor to a control character.
+	offset := bytes.IndexFunc(text, func(r rune) bool { return r < ' ' && r != '\n' && r != '\t' && r != '\r' })
+	return fmt.Errorf("line %d: not valid YAML: %s", LineAt(text, offset), message)
+}

@@ -1,0 +1,66 @@
+package upstream
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"maps"
+	"net/http"
+	"strings"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+)
+
+// Request is a request for Fetch.
+type Request struct {
+	// Method is GET if empty.
+	Method string
+	URL    string
+	Header http.Header
+	Body   string
+}
+
+// Reply is an answer, read in full.
+type Reply struct {
+	Header http.Header
+	Body   []byte
+}
+
+// Text returns the body without outer white space.
+func (r Reply) Text() string {
+	return strings.TrimSpace(string(r.Body))
+}
+
+// Fetch sends a request. A status other than 2xx is an error, which comes with
+// the reply.
+func Fetch(ctx context.Context, client Doer, r Request) (Reply, error) {
+	req, err := http.NewRequestWithContext(ctx, r.Method, r.URL, strings.NewReader(r.Body))
+	if err != nil {
+		return Reply{}, fact.Fail(fact.BadReply, "an earlier reply gave a name that cannot be part of a URL")
+	}
+	maps.Copy(req.Header, r.Header)
+	resp, err := client.Do(req)
+	if err != nil {
+		return Reply{}, err
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(resp.Body)
+	if err != nil {
+		return Reply{}, err
+	}
+	return Reply{Header: resp.Header, Body: body}, CheckStatus(req.Method+" "+req.URL.Path, resp.StatusCode)
+}
+
+// FetchJSON sends a request and decodes the reply. Only the fields that T
+// names are decoded, so that user data and keys in a reply are never held.
+func FetchJSON[T any](ctx context.Context, client Doer, r Request) (T, error) {
+	var value, zero T
+	reply, err := Fetch(ctx, client, r)
+	if err != nil {
+		return zero, err
+	}
+	if json.Unmarshal(reply.Body, &value) != nil {
+		return zero, fact.Fail(fact.BadReply, "the reply is not the JSON that was expected")
+	}
+	return value, nil
+}
