@@ -2,7 +2,11 @@
 // which provider it belongs to are pure functions of that.
 package evidence
 
-import "github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+import (
+	"cmp"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+)
 
 // Evidence is everything that the sources have said. A part that could not be
 // read is zero.
@@ -19,6 +23,11 @@ type Evidence struct {
 	Object fact.Values
 	// Context is the name of the kubeconfig's current context.
 	Context string
+	// Getenv reads the process's environment.
+	Getenv func(string) string
+	// Cloud is the cloud that the rest of the evidence names. It is set for the
+	// markers of providers.
+	Cloud string
 }
 
 // Answer is what a cloud said about the machine.
@@ -31,4 +40,15 @@ type Answer struct {
 	Environment   string
 	ResourceGroup string
 	ResourceID    string
+}
+
+// Or returns a with its empty parts taken from other.
+func (a Answer) Or(other Answer) Answer {
+	return Answer{
+		Values:        a.Values.Or(other.Values),
+		Proves:        cmp.Or(a.Proves, other.Proves),
+		Environment:   cmp.Or(a.Environment, other.Environment),
+		ResourceGroup: cmp.Or(a.ResourceGroup, other.ResourceGroup),
+		ResourceID:    cmp.Or(a.ResourceID, other.ResourceID),
+	}
 }

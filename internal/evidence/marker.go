@@ -11,6 +11,19 @@ import (
 // in words for a person, or "" if the sign is not there.
 type Marker func(e *Evidence) string
 
+// Find looks for the marker. A nil Marker is never found.
+func (m Marker) Find(e *Evidence) string {
+	if m == nil {
+		return ""
+	}
+	return m(e)
+}
+
+// On is found when the evidence names that cloud.
+func On(cloud string) Marker {
+	return when("the cloud is "+cloud, func(e *Evidence) bool { return e.Cloud == cloud })
+}
+
 // Any is found when one of the markers is.
 func Any(markers ...Marker) Marker {
 	return func(e *Evidence) string {

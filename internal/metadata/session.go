@@ -3,6 +3,7 @@
 package metadata
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"strings"
@@ -22,6 +23,7 @@ type Session struct {
 	client   upstream.Doer
 	endpoint *url.URL
 	silent   atomic.Pointer[fact.Problem]
+	stalled  atomic.Pointer[fact.Problem]
 }
 
 // NewSession returns a session that sends through client. If endpoint is not
@@ -32,16 +34,17 @@ func NewSession(client upstream.Doer, endpoint *url.URL) *Session {
 
 // Do sends a request. Its error is a *fact.Problem.
 func (s *Session) Do(req *http.Request) (*http.Response, error) {
-	resp, err := s.Try(req)
-	if p := fact.ProblemOf(err); p != nil && p.Reason == fact.Timeout {
-		s.GiveUp(p)
-	}
-	return resp, err
+	return s.send(req, &s.silent)
 }
 
-// Try is Do for a request whose timeout does not prove the service silent.
+// Try is Do for a request whose timeout does not prove the service silent. A
+// timeout then stops only later calls of Try.
 func (s *Session) Try(req *http.Request) (*http.Response, error) {
-	if p := s.silent.Load(); p != nil {
+	return s.send(req, &s.stalled)
+}
+
+func (s *Session) send(req *http.Request, timedOut *atomic.Pointer[fact.Problem]) (*http.Response, error) {
+	if p := cmp.Or(s.silent.Load(), timedOut.Load()); p != nil {
 		return nil, p
 	}
 	if s.endpoint != nil {
@@ -49,7 +52,11 @@ func (s *Session) Try(req *http.Request) (*http.Response, error) {
 		req.Host, req.URL.Scheme, req.URL.Host = "", s.endpoint.Scheme, s.endpoint.Host
 		req.URL.Path, req.URL.RawPath = strings.TrimSuffix(s.endpoint.Path, "/")+req.URL.Path, ""
 	}
-	return s.client.Do(req)
+	resp, err := s.client.Do(req)
+	if p := fact.ProblemOf(err); p != nil && p.Reason == fact.Timeout {
+		timedOut.CompareAndSwap(nil, p)
+	}
+	return resp, err
 }
 
 // GiveUp answers every later request with p, without sending it.

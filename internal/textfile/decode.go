@@ -2,11 +2,14 @@ package textfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -47,6 +50,17 @@ func ParseYAML(text []byte) (*yaml.Node, error) {
 			return nil, fmt.Errorf("line %d: want lines of the form \"key: value\"", document.Content[0].Line)
 		default:
 			top, found = document.Content[0], true
+		}
+	}
+}
+
+// Pairs yields the keys and values of a YAML mapping, with aliases followed.
+func Pairs(mapping *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
+	return func(yield func(key, value *yaml.Node) bool) {
+		for pair := range slices.Chunk(mapping.Content, 2) {
+			if !yield(pair[0], cmp.Or(pair[1].Alias, pair[1])) {
+				return
+			}
 		}
 	}
 }

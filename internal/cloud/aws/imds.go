@@ -1,0 +1,128 @@
+package aws
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metadata"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+)
+
+const endpointVariable = "AWS_EC2_METADATA_SERVICE_ENDPOINT"
+
+func disabled(e *evidence.Evidence) string {
+	if strings.EqualFold(e.Getenv("AWS_EC2_METADATA_DISABLED"), "true") {
+		return "AWS_EC2_METADATA_DISABLED is true"
+	}
+	return ""
+}
+
+func ask(ctx context.Context, e *evidence.Evidence, session *metadata.Session) (evidence.Answer, error) {
+	watcher := upstream.Watch(ctx)
+	client := newIMDS(e.Getenv, watcher.Over(&tokenGate{session: session}))
+
+	// The SDK's own type for this document refuses an empty pendingTime, and accepts {}.
+	out, err := client.GetDynamicData(ctx, &imds.GetDynamicDataInput{Path: "instance-identity/document"})
+	if err != nil {
+		return evidence.Answer{}, watcher.Problem("the identity document")
+	}
+	defer out.Content.Close()
+	var doc struct{ AccountID, Region, AvailabilityZone, InstanceID, InstanceType string }
+	if json.NewDecoder(out.Content).Decode(&doc) != nil ||
+		!instanceID.MatchString(doc.InstanceID) || !accountID.MatchString(doc.AccountID) || !isRegion(doc.Region) {
+		return evidence.Answer{}, metadata.Foreign("the identity document")
+	}
+
+	r := metadata.NewReader(func(key string) (string, error) {
+		out, err := client.GetMetadata(ctx, &imds.GetMetadataInput{Path: key})
+		if err != nil {
+			return "", watcher.Problem("the metadata")
+		}
+		defer out.Content.Close()
+		value, err := io.ReadAll(out.Content)
+		return strings.TrimSpace(string(value)), err
+	})
+	answer := evidence.Answer{Values: fact.Values{
+		fact.Region: doc.Region, fact.Zone: doc.AvailabilityZone, fact.InstanceType: doc.InstanceType,
+		fact.AccountID: doc.AccountID, fact.InstanceID: doc.InstanceID,
+		fact.CapacityType: evidence.CapacityType(r.Want("instance-life-cycle", nil)),
+	}}
+	// The service lists the keys of the tags, and each value is a request of its own.
+	var tags []tag
+	for key := range strings.FieldsSeq(r.Want("tags/instance", nil)) {
+		tags = append(tags, tag{key, func() string { return r.Want("tags/instance/"+key, nil) }})
+	}
+	answer.Values[fact.Cluster], answer.Proves = clusterFromTags(tags)
+	return answer, r.Err()
+}
+
+// newIMDS reads the SDK's variables itself. Only config.LoadDefaultConfig would
+// do that otherwise, and it fails on a broken ~/.aws that metadata does not need.
+func newIMDS(getenv func(string) string, client upstream.Doer) *imds.Client {
+	options := imds.Options{
+		HTTPClient:            client,
+		Retryer:               aws.NopRetryer{},
+		Endpoint:              getenv(endpointVariable),
+		ClientEnableState:     imds.ClientEnabled,
+		DisableDefaultTimeout: true,
+	}
+	if strings.EqualFold(strings.TrimSpace(getenv("AWS_EC2_METADATA_SERVICE_ENDPOINT_MODE")), "IPv6") {
+		options.EndpointMode = imds.EndpointModeStateIPv6
+	}
+	if strings.EqualFold(getenv("AWS_EC2_METADATA_V1_DISABLED"), "true") {
+		options.EnableFallback = aws.FalseTernary
+	}
+	return imds.New(options)
+}
+
+// tokenGate watches the SDK's token request, whose fate the SDK hides when it
+// falls back to IMDSv1.
+//
+// The hop limit is the IP TTL of the reply to that request, and of no other. So
+// a pod one hop too far sees the request stall, and a plain GET refused at once.
+type tokenGate struct {
+	session *metadata.Session
+	noToken *fact.Problem
+}
+
+func (g *tokenGate) Do(req *http.Request) (*http.Response, error) {
+	if req.Method == http.MethodPut {
+		return g.requestToken(req)
+	}
+	resp, err := g.session.Do(req)
+	if err != nil || resp.StatusCode != http.StatusUnauthorized || g.noToken == nil {
+		return resp, err
+	}
+	resp.Body.Close()
+	switch {
+	case g.noToken.Reason == fact.Timeout:
+		p := fact.Fail(fact.HopLimit, "the token request stalled and tokens are required, so the hop limit of 1 keeps pods out").
+			WithRemedy("Nothing is needed while the Node and --cluster-name give the labels you use. Otherwise raise the hop limit " +
+				"(aws ec2 modify-instance-metadata-options --http-put-response-hop-limit 2), or run with hostNetwork.")
+		g.session.GiveUp(p)
+		return nil, p
+	case g.noToken.Failed():
+		return nil, g.noToken
+	default:
+		return nil, fact.Fail(fact.Denied, "tokens are required, and none is handed out")
+	}
+}
+
+func (g *tokenGate) requestToken(req *http.Request) (*http.Response, error) {
+	if g.noToken != nil {
+		return nil, g.noToken
+	}
+	resp, err := g.session.Try(req)
+	if g.noToken = fact.ProblemOf(err); err == nil {
+		g.noToken = fact.ProblemOf(upstream.CheckStatus("the token request", resp.StatusCode))
+	}
+	return resp, err
+}

@@ -1,0 +1,79 @@
+package resolver
+
+import (
+	"slices"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+)
+
+// usualRemedy is the remedy for a failure that has no better one of its own.
+func usualRemedy(source fact.Source, reason fact.Reason) string {
+	switch {
+	case source == fact.Custom:
+		return "Look at the provider that this program adds. The values that it last gave are kept."
+	case reason == fact.Throttled && source == fact.CloudAPI:
+		return "The exporter backs off and asks only until it has the value. Setting the value with its flag spares the call."
+	case reason == fact.Throttled, reason == fact.ServerError:
+		return "This usually passes. The exporter keeps its labels and asks again, at growing intervals."
+	case source.Method() == fact.ViaKubernetes:
+		return kubernetesRemedy(reason)
+	case source == fact.Metadata && reason == fact.Denied:
+		return "Check that the metadata service is enabled for this machine, and that no filter in front of it refuses pods."
+	case source == fact.Metadata && reason == fact.BadReply:
+		return "Check what answers at the metadata address. If this machine is not on that cloud, set --cloud-provider."
+	case source == fact.Metadata:
+		return "Let the exporter reach the metadata service: check NetworkPolicy, the firewall and --metadata.timeout. " +
+			"To do without it, set --metadata.probe=never."
+	case source == fact.CloudAPI:
+		return "Check the proxy and the firewall between this node and the API. To do without it, set --no-cloud-api."
+	default:
+		return "Correct the value where it is set, or override it with its flag."
+	}
+}
+
+func kubernetesRemedy(reason fact.Reason) string {
+	switch reason {
+	case fact.Denied:
+		return "The API server does not accept the credentials: check the service account's token, or --kubeconfig."
+	case fact.TLS:
+		return "Check that ca.crt under --path.serviceaccount, or the CA in --kubeconfig, is the API server's."
+	case fact.BadReply:
+		return "Check the object's values, and that nothing but the API server answers at its address."
+	default:
+		return "Let the exporter reach the Kubernetes API: check NetworkPolicy, the firewall and --detection.timeout."
+	}
+}
+
+// fillRemedy says how an empty field could get a value: by mending the likeliest
+// source that might have it, or else with its flag.
+func (d *detection) fillRemedy(id identity, f fact.Field) string {
+	sources := []fact.Source{fact.Metadata, fact.Node, fact.ClusterObject, fact.CloudAPI, fact.Custom}
+	if f == fact.Cluster {
+		slices.Reverse(sources)
+	}
+	for _, source := range sources {
+		if a := d.attemptAt(source); a != nil && a.Problem.Remedy != "" && mightHave(id, source, f) {
+			return a.Problem.Remedy + " Or set --" + f.Flag() + "."
+		}
+	}
+	return "No source here has it. Set --" + f.Flag() + "."
+}
+
+func mightHave(id identity, source fact.Source, f fact.Field) bool {
+	switch source {
+	case fact.Node:
+		return f != fact.AccountID || id.cloud != nil && id.cloud.ProviderID != nil && id.cloud.ProviderID.SubexpIndex(f.String()) >= 0
+	case fact.ClusterObject:
+		return id.distro.Object != nil && slices.Contains(id.distro.Object.Gives, f)
+	case fact.CloudAPI:
+		var others fact.Values
+		for other := range fact.NumFields {
+			if other != f {
+				others[other] = "known"
+			}
+		}
+		return id.cloud != nil && id.cloud.API != nil && id.cloud.API.Wanted(others, id.provider.Name)
+	default:
+		return true
+	}
+}

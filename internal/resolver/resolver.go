@@ -1,0 +1,165 @@
+// Package resolver turns evidence into a snapshot. All policy lives here: what
+// may be asked, which source wins, what is kept through an outage, how long a
+// cloud API is left alone, and when a detection has failed.
+package resolver
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cloud"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/distro"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/kube"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
+)
+
+// Probe says when a metadata service may be asked.
+type Probe string
+
+// The values of Probe.
+const (
+	ProbeAuto   Probe = "auto"
+	ProbeAlways Probe = "always"
+	ProbeNever  Probe = "never"
+)
+
+// Options is the world that a Resolver looks at, and what does not change
+// while it runs.
+type Options struct {
+	Clouds []cloud.Cloud
+	// Custom, if not nil, is asked before anything else.
+	Custom provider.Detector
+
+	Getenv         func(string) string
+	Sysfs          fs.FS
+	ServiceAccount fs.FS
+	// NodeName was given by the user. Hostname stands in if nothing else names the node.
+	NodeName, Hostname string
+	// Kube is nil if there is no Kubernetes API to call.
+	Kube *kube.API
+	// CurrentContext returns the name of the kubeconfig's context.
+	CurrentContext func() string
+
+	// Local carries requests that never use a proxy.
+	Local http.RoundTripper
+	// Endpoint, if not nil, receives every request to a metadata service.
+	Endpoint        *url.URL
+	Probe           Probe
+	CloudAPI        bool
+	Timeout         time.Duration
+	MetadataTimeout time.Duration
+}
+
+// Settings is what a reload can change.
+type Settings struct {
+	// Forced is one of the Resolver's Names, or empty.
+	Forced    string
+	Overrides fact.Values
+	// Outbound carries requests to cloud APIs.
+	Outbound http.RoundTripper
+}
+
+// Resolver detects, and remembers what it needs from one detection to the next.
+type Resolver struct {
+	Options
+	distros []distro.Distro
+	current atomic.Pointer[Settings]
+	// idle holds the memory while no detection runs.
+	idle chan memory
+
+	customGuard, kubeGuard, apiGuard guard
+}
+
+// memory is what outlives a detection. It holds no pointer that a detection
+// writes through, so a cancelled one leaves no trace.
+type memory struct {
+	kept knowledge
+	// lastClaims and seen are the last valid claims, and when each value was last given.
+	lastClaims []fact.Claim
+	seen       map[sighting]time.Time
+	wait       apiWait
+	// settings are those of the last detection.
+	settings *Settings
+}
+
+// knowledge is evidence, with a note of whose it is.
+type knowledge struct {
+	evidence.Evidence
+	// host is the cloud that gave Metadata and API.
+	host string
+	// object is the Kubernetes object that gave Object.
+	object  kube.Ref
+	hasNode bool
+	custom  customAnswer
+}
+
+// New returns a Resolver with empty Settings.
+func New(options Options) *Resolver {
+	r := &Resolver{Options: options, distros: distro.All(), idle: make(chan memory, 1)}
+	r.idle <- memory{}
+	r.current.Store(&Settings{})
+	return r
+}
+
+// Configure sets what later detections use, and ends any wait for a cloud API.
+func (r *Resolver) Configure(settings Settings) {
+	r.current.Store(&settings)
+}
+
+// Names returns every name that can be forced.
+func (r *Resolver) Names() []string {
+	names := []string{distro.Generic}
+	for _, d := range r.distros {
+		names = append(names, d.Name)
+	}
+	for _, c := range r.Clouds {
+		if names = append(names, c.Name); c.Variant != "" {
+			names = append(names, c.Variant)
+		}
+	}
+	if registry, ok := r.Custom.(*provider.Registry); ok {
+		names = append(names, registry.Names()...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Detect runs one detection, after any that is already running. What goes
+// wrong is in the snapshot; the only error is that of ctx.
+func (r *Resolver) Detect(ctx context.Context) (*fact.Snapshot, error) {
+	var before memory
+	select {
+	case before = <-r.idle:
+		defer func() { r.idle <- before }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+
+	d := &detection{Resolver: r, memory: before, began: time.Now()}
+	if d.settings = r.current.Load(); d.settings != before.settings {
+		d.wait = apiWait{}
+	}
+	limited, cancel := context.WithTimeout(ctx, r.Timeout)
+	defer cancel()
+	snapshot := d.run(limited)
+	if errors.Is(ctx.Err(), context.Canceled) {
+		// What failed did so because it was cut off. An API's answer stays good.
+		if before.kept.host == d.kept.host {
+			before.kept.API = d.kept.API
+		}
+		return nil, ctx.Err()
+	}
+	before = d.memory
+	return snapshot, nil
+}
