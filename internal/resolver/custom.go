@@ -3,7 +3,10 @@ package resolver
 import (
 	"cmp"
 	"context"
+	"embed"
 	"errors"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
@@ -19,6 +22,23 @@ type customAnswer struct {
 	failed [fact.NumFields]bool
 	// ready is the whole result of a built-in detection behind the public interface.
 	ready *fact.Snapshot
+}
+
+// ForDetector returns a Resolver whose only source is detector.
+func ForDetector(detector provider.Detector, timeout time.Duration) *Resolver {
+	var nothing embed.FS
+	hostname, _ := os.Hostname()
+	node := strings.TrimSpace(os.Getenv("NODE_NAME"))
+	if node == "" && os.Getenv("KUBERNETES_SERVICE_HOST") == "" {
+		node = hostname
+	}
+	if fact.CheckValue(node) != nil {
+		node = ""
+	}
+	return New(Options{
+		Custom: detector, NodeName: node, Timeout: timeout, Sysfs: nothing, ServiceAccount: nothing,
+		Getenv: func(string) string { return "" }, CurrentContext: func() string { return "" },
+	})
 }
 
 type labelsKey struct{}

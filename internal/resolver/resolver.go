@@ -21,6 +21,9 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
+// DefaultTimeout limits a detection unless the user says otherwise.
+const DefaultTimeout = 10 * time.Second
+
 // Probe says when a metadata service may be asked.
 type Probe string
 

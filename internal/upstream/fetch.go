@@ -22,6 +22,7 @@ type Request struct {
 
 // Reply is an answer, read in full.
 type Reply struct {
+	Status int
 	Header http.Header
 	Body   []byte
 }
@@ -48,7 +49,7 @@ func Fetch(ctx context.Context, client Doer, r Request) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	return Reply{Header: resp.Header, Body: body}, CheckStatus(req.Method+" "+req.URL.Path, resp.StatusCode)
+	return Reply{Status: resp.StatusCode, Header: resp.Header, Body: body}, CheckStatus(req.Method+" "+req.URL.Path, resp.StatusCode)
 }
 
 // FetchJSON sends a request and decodes the reply. Only the fields that T

@@ -1,0 +1,136 @@
+// Package metrics turns snapshots into Prometheus metrics.
+package metrics
+
+import (
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+)
+
+const namespace = "cloud_provider"
+
+// Metrics is a prometheus.Collector for the snapshots that it has observed.
+type Metrics struct {
+	info, instanceInfo, sourceInfo, success, lastSuccess *prometheus.Desc
+
+	detections *prometheus.CounterVec
+	failures   *prometheus.CounterVec
+	duration   prometheus.Histogram
+	calls      *prometheus.HistogramVec
+
+	// mu keeps a scrape from seeing half of an observation.
+	mu          sync.RWMutex
+	provider    string
+	succeededAt float64
+	// constant is made once for each snapshot rather than for each scrape.
+	constant []prometheus.Metric
+}
+
+// New returns metrics that have seen no snapshot. With prefixLabels, the three
+// labels that clash with common target labels get the prefix cloud_.
+func New(prefixLabels bool) *Metrics {
+	labels := []string{"provider", "cloud", "cluster", "region", "zone", "instance_type", "account_id", "node"}
+	if prefixLabels {
+		copy(labels[2:], []string{"cloud_cluster", "cloud_region", "cloud_zone"})
+	}
+	desc := func(name, help string, labels ...string) *prometheus.Desc {
+		return prometheus.NewDesc(namespace+"_"+name, help, labels, nil)
+	}
+	return &Metrics{
+		info:         desc("info", "Where this node runs. A label that is not known is empty.", labels...),
+		instanceInfo: desc("instance_info", "The machine behind this node.", "node", "instance_id", "capacity_type", "node_pool"),
+		sourceInfo:   desc("source_info", "The source of each label of cloud_provider_info that has a value.", "field", "source"),
+		success:      desc("detection_success", "Whether the last detection succeeded."),
+		lastSuccess: desc("detection_last_success_timestamp_seconds",
+			"When a detection last succeeded, in seconds since the epoch, or 0 if none has."),
+		detections: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Namespace: namespace, Name: "detections_total", Help: "Detections that have ended.",
+		}, []string{"provider", "success"}),
+		failures: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Namespace: namespace, Name: "metadata_failures_total", Help: "Failures of a source, whether or not they cost a label.",
+		}, []string{"method", "reason"}),
+		duration: prometheus.NewHistogram(histogram("detection_duration_seconds", "How long a whole detection takes.", 0.1, 1, 5)),
+		calls: prometheus.NewHistogramVec(
+			histogram("metadata_duration_seconds", "How long a request to an upstream service takes.", 0.01, 0.1, 1),
+			[]string{"provider", "method"}),
+	}
+}
+
+// histogram takes three buckets, which is all that the budget of 64 series a
+// node leaves once every reason has occurred for every method.
+func histogram(name, help string, low, middle, high float64) prometheus.HistogramOpts {
+	return prometheus.HistogramOpts{
+		Namespace: namespace, Name: name, Help: help, Buckets: []float64{low, middle, high},
+		NativeHistogramBucketFactor: 1.1, NativeHistogramMaxBucketNumber: 100, NativeHistogramMinResetDuration: time.Hour,
+	}
+}
+
+// Observe counts a detection and makes its result the current one.
+func (m *Metrics) Observe(s *fact.Snapshot) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if s.Provider.Name != m.provider {
+		m.provider = s.Provider.Name
+		m.calls.Reset()
+		m.detections.Reset()
+		m.detections.WithLabelValues(m.provider, "true")
+		m.detections.WithLabelValues(m.provider, "false")
+	}
+	m.detections.WithLabelValues(m.provider, strconv.FormatBool(s.Success)).Inc()
+	m.duration.Observe(s.Took.Seconds())
+	for _, call := range s.Calls {
+		m.calls.WithLabelValues(m.provider, string(call.Method)).Observe(call.Took.Seconds())
+	}
+	for _, a := range s.Attempts {
+		if method := a.Source.Method(); a.Outcome == fact.Failed && !a.Carried && method != "" {
+			m.failures.WithLabelValues(string(method), string(a.Problem.Reason)).Inc()
+		}
+	}
+	if s.Success {
+		m.succeededAt = Timestamp(s.At)
+	}
+
+	v := s.Values()
+	m.constant = []prometheus.Metric{
+		Gauge(m.info, 1, m.provider, s.Cloud.Name,
+			v[fact.Cluster], v[fact.Region], v[fact.Zone], v[fact.InstanceType], v[fact.AccountID], s.Node),
+		Gauge(m.instanceInfo, 1, s.Node, v[fact.InstanceID], v[fact.CapacityType], v[fact.NodePool]),
+		Gauge(m.success, Bool(s.Success)),
+		Gauge(m.lastSuccess, m.succeededAt),
+	}
+	for f := range fact.NumFields {
+		if f.Primary() && v[f] != "" {
+			m.constant = append(m.constant, Gauge(m.sourceInfo, 1, f.String(), string(s.Fields[f].Source)))
+		}
+	}
+}
+
+// Describe implements prometheus.Collector.
+func (m *Metrics) Describe(ch chan<- *prometheus.Desc) {
+	for _, desc := range []*prometheus.Desc{m.info, m.instanceInfo, m.sourceInfo, m.success, m.lastSuccess} {
+		ch <- desc
+	}
+	for _, c := range m.counted() {
+		c.Describe(ch)
+	}
+}
+
+// Collect implements prometheus.Collector.
+func (m *Metrics) Collect(ch chan<- prometheus.Metric) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	for _, metric := range m.constant {
+		ch <- metric
+	}
+	for _, c := range m.counted() {
+		c.Collect(ch)
+	}
+}
+
+func (m *Metrics) counted() []prometheus.Collector {
+	return []prometheus.Collector{m.detections, m.failures, m.duration, m.calls}
+}
