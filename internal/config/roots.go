@@ -1,0 +1,35 @@
+package config
+
+import (
+	"bytes"
+	"crypto/x509"
+	"encoding/pem"
+	"fmt"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/textfile"
+)
+
+// readRoots returns the certificates of a PEM file, without whatever else it holds.
+func readRoots(path string) (string, error) {
+	text, err := textfile.Read(path)
+	if err != nil {
+		return "", err
+	}
+	const begin = "-----BEGIN CERTIFICATE-----"
+	var roots []byte
+	// Block by block, since pem.Decode passes over a damaged one in silence.
+	parts := bytes.Split(text, []byte(begin))
+	offset := len(parts[0])
+	for _, part := range parts[1:] {
+		block, _ := pem.Decode(append([]byte(begin), part...))
+		if block == nil || block.Type != "CERTIFICATE" {
+			return "", fmt.Errorf("%s: line %d: the certificate is damaged or cut short", path, textfile.LineAt(text, offset))
+		}
+		roots = append(roots, pem.EncodeToMemory(block)...)
+		offset += len(begin) + len(part)
+	}
+	if !x509.NewCertPool().AppendCertsFromPEM(roots) {
+		return "", fmt.Errorf("%s: holds no certificate in PEM form, which starts with %s", path, begin)
+	}
+	return string(roots), nil
+}

@@ -1,0 +1,171 @@
+// Package config reads the settings that can change while the exporter runs,
+// and reloads them when their files do.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/connectivity"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/outbound"
+)
+
+// Settings is everything that a reload can change, checked and ready to use.
+type Settings struct {
+	// Provider is the forced provider or cloud, or empty.
+	Provider  string
+	Overrides fact.Values
+	Proxy     outbound.Proxy
+	// ProxyFrom names the place whose proxy settings are in force.
+	ProxyFrom string
+	// Roots holds extra root certificates, as PEM.
+	Roots   string
+	Targets []connectivity.Target
+}
+
+// Flags are the command line's settings. Each replaces its key in the config file.
+type Flags struct {
+	ConfigFile, ProxyFile, CAFile string
+	Provider                      string
+	Overrides                     fact.Values
+	ConnectivityURLs              []string
+}
+
+// Loader merges flags, variables and files into Settings.
+type Loader struct {
+	Flags
+	Getenv func(string) string
+	// Names are the providers and clouds that can be forced.
+	Names []string
+
+	// read holds the files that the last Load looked at, as it found them.
+	read map[string]fingerprint
+	// hadProxyFile is set once the proxy file has been there, good or bad.
+	hadProxyFile bool
+}
+
+// Load reads every file anew. Its error names the file, the line and the key,
+// and quotes no value that could be a secret.
+func (l *Loader) Load() (Settings, error) {
+	l.read = map[string]fingerprint{}
+	l.watch(l.ConfigFile, l.ProxyFile, l.CAFile)
+	var f file
+	var err error
+	if l.ConfigFile != "" {
+		if f, err = readFile(l.ConfigFile, l.Names); err != nil {
+			return Settings{}, err
+		}
+	}
+	s := f.Settings
+	if err := l.override(&s); err != nil {
+		return Settings{}, err
+	}
+	if s.Proxy, s.ProxyFrom, err = l.proxy(f); err != nil {
+		return Settings{}, err
+	}
+	if s.Roots, err = l.roots(f); err != nil {
+		return Settings{}, err
+	}
+	return s, nil
+}
+
+// given returns a flag's value, else its variable's, and which of them it was.
+func (l *Loader) given(flag, value, variable string) (text, from string) {
+	if value = strings.TrimSpace(value); value != "" || variable == "" {
+		return value, "--" + flag
+	}
+	return strings.TrimSpace(l.Getenv(variable)), variable
+}
+
+func (l *Loader) override(s *Settings) error {
+	var err error
+	if name, from := l.given("cloud-provider", l.Provider, "CLOUD_PROVIDER"); name != "" {
+		if s.Provider, err = matchName(name, l.Names); err != nil {
+			return fmt.Errorf("%s %w", from, err)
+		}
+	}
+	variables := fact.Values{fact.Cluster: "CLUSTER_NAME"}
+	for f := range fact.NumFields {
+		value, from := l.given(f.Flag(), l.Overrides[f], variables[f])
+		if err := fact.CheckValue(value); err != nil {
+			return fmt.Errorf("%s %w", from, err)
+		}
+		s.Overrides[f] = cmp.Or(value, s.Overrides[f])
+	}
+	var targets []connectivity.Target
+	for _, text := range l.ConnectivityURLs {
+		if strings.TrimSpace(text) == "" {
+			continue
+		}
+		if targets, err = connectivity.Add(targets, text); err != nil {
+			return fmt.Errorf("--connectivity.url %w", err)
+		}
+		s.Targets = targets
+	}
+	return nil
+}
+
+func matchName(name string, names []string) (string, error) {
+	if i := slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) }); i >= 0 {
+		return names[i], nil
+	}
+	return "", fmt.Errorf("names no known provider or cloud%s; the valid names are %s", mention(name), strings.Join(names, ", "))
+}
+
+var plainWord = regexp.MustCompile(`^[A-Za-z][\w .-]{0,39}$`)
+
+// mention quotes a name for an error, unless it is not a plain word: it may
+// then be a URL with a password that has slipped into the wrong place.
+func mention(name string) string {
+	if plainWord.MatchString(name) {
+		return fmt.Sprintf(" (%q)", name)
+	}
+	return ""
+}
+
+const fromEnvironment = "the process's environment"
+
+func (l *Loader) proxy(f file) (proxy outbound.Proxy, from string, err error) {
+	if l.ProxyFile != "" {
+		proxy, err = readProxyFile(l.ProxyFile)
+		if l.hadProxyFile = l.hadProxyFile || !errors.Is(err, fs.ErrNotExist); l.hadProxyFile {
+			return proxy, l.ProxyFile, err
+		}
+	}
+	if f.Proxy != (outbound.Proxy{}) {
+		return f.Proxy, l.ConfigFile, nil
+	}
+	var variables []assignment
+	for _, key := range proxyKeys() {
+		for _, name := range []string{key, strings.ToLower(key)} {
+			variables = append(variables, assignment{key: name, value: l.Getenv(name)})
+		}
+	}
+	proxy, err = proxyOf(variables)
+	return proxy, fromEnvironment, err
+}
+
+func (l *Loader) roots(f file) (roots string, err error) {
+	switch {
+	case l.CAFile != "":
+		roots, err = readRoots(l.CAFile)
+	case f.caFile != "":
+		l.watch(f.caFile)
+		if roots, err = readRoots(f.caFile); err != nil {
+			err = fmt.Errorf("%s: line %d: ca_file: %w", l.ConfigFile, f.caLine, err)
+		}
+	}
+	// The AWS SDK cannot add these to a transport that is not its own. The
+	// variable may be meant for other programs, so a bad one stops nothing.
+	if path := l.Getenv("AWS_CA_BUNDLE"); path != "" {
+		bundle, _ := readRoots(path)
+		roots += bundle
+	}
+	return roots, err
+}

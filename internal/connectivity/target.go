@@ -1,0 +1,42 @@
+package connectivity
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+)
+
+// Target is a URL to check.
+type Target struct {
+	// URL may hold a secret in its query.
+	URL string
+	// Label is the URL without its query, fit to be shown.
+	Label string
+}
+
+// Add checks a URL and appends it to targets. No error quotes the URL.
+func Add(targets []Target, text string) ([]Target, error) {
+	text = strings.TrimSpace(text)
+	u, err := url.Parse(text)
+	switch {
+	case err != nil, u.Scheme != "https", u.Hostname() == "":
+		return nil, errors.New("is not a URL that starts with https://")
+	case u.User != nil:
+		return nil, errors.New("must not hold a user name or password")
+	}
+	label := text
+	if i := strings.IndexAny(text, "?#"); i >= 0 {
+		label = text[:i]
+	}
+	if err := fact.CheckValue(label); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(targets, func(t Target) bool { return t.Label == label }) {
+		return nil, fmt.Errorf("names the target %s twice; the query does not tell targets apart", label)
+	}
+	return append(targets, Target{URL: text, Label: label}), nil
+}
