@@ -1,0 +1,128 @@
+// Command cloud_provider_exporter tells Prometheus where a node runs, and how it knows.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"strings"
+	"sync"
+	"syscall"
+
+	_ "embed"
+
+	"github.com/prometheus/common/promslog"
+	"github.com/prometheus/common/version"
+	"github.com/prometheus/exporter-toolkit/web"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/builtin"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cli"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/exporter"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/server"
+)
+
+const (
+	exitOK = iota
+	exitFailed
+	exitUsage
+)
+
+//go:embed VERSION
+var release string
+
+// process is what the program gets from the operating system.
+type process struct {
+	builtin.Host
+	stdout, stderr io.Writer
+	hangups        <-chan os.Signal
+}
+
+func main() {
+	// A plain go build or go install sets no version.
+	version.Version = cmp.Or(version.Version, strings.TrimSpace(release))
+
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	code := run(ctx, os.Args[1:], process{builtin.Host{Getenv: os.Getenv, Hostname: os.Hostname}, os.Stdout, os.Stderr, hangups})
+	stop()
+	os.Exit(code)
+}
+
+func run(ctx context.Context, args []string, p process) int {
+	refuse := func(err error) int {
+		fmt.Fprintf(p.stderr, "%s: %s\n", exporter.Name, strings.Join(strings.Fields(err.Error()), " "))
+		return exitUsage
+	}
+	flags, err := cli.Parse(args, p.stdout)
+	if errors.Is(err, cli.ErrAnswered) {
+		return exitOK
+	} else if err != nil {
+		return refuse(err)
+	}
+	if err := web.Validate(*flags.Web.WebConfigFile); err != nil {
+		return refuse(fmt.Errorf("%s: %w", *flags.Web.WebConfigFile, err))
+	}
+	flags.Log.Writer = p.stderr
+	logger := promslog.New(&flags.Log)
+	e, err := exporter.New(flags.Exporter, p.Host, logger)
+	if err != nil {
+		return refuse(err)
+	}
+	defer e.Close()
+
+	switch {
+	case flags.Check:
+		fmt.Fprintln(p.stdout, "The configuration is valid.")
+		return exitOK
+	case flags.Detect:
+		return detect(ctx, e, flags.Output, p.stdout, logger)
+	default:
+		return serve(ctx, e, flags, p.hangups, logger)
+	}
+}
+
+func detect(ctx context.Context, e *exporter.Exporter, output exporter.Output, stdout io.Writer, logger *slog.Logger) int {
+	e.Start()
+	e.Settle(ctx)
+	err := ctx.Err()
+	if err == nil {
+		err = e.Print(stdout, output)
+	}
+	if err != nil {
+		logger.Error("No result was printed", "err", err)
+	}
+	if err != nil || !e.Report().Success {
+		return exitFailed
+	}
+	return exitOK
+}
+
+func serve(ctx context.Context, e *exporter.Exporter, flags *cli.Flags, hangups <-chan os.Signal, logger *slog.Logger) int {
+	logger.Info("Starting "+exporter.Name, "version", version.Info(), "build_context", version.BuildContext())
+	e.Start()
+
+	ctx, cancel := context.WithCancel(ctx)
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	defer cancel()
+	watching.Go(func() {
+		e.Watch(ctx, hangups)
+		e.Close() // lets go of scrapes that wait for a first result, so that they can drain
+	})
+
+	handler, err := server.Handler(e, flags.Routes, logger)
+	if err == nil {
+		err = server.Serve(ctx, server.New(handler, flags.Exporter.Detection.Timeout, logger), flags.Web, logger)
+	}
+	if err != nil {
+		logger.Error("Cannot serve", "err", err)
+		return exitFailed
+	}
+	return exitOK
+}

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/kingpin/v2"
+	"github.com/prometheus/common/model"
+	"github.com/xhit/go-str2duration/v2"
+)
+
+// value is a kingpin.Value whose errors name the flag, which kingpin's do not.
+type value struct {
+	name string
+	set  func(string) error
+}
+
+func (v value) String() string { return "" }
+
+func (v value) Set(text string) error {
+	if err := v.set(text); err != nil {
+		return fmt.Errorf("--%s: %w", v.name, err)
+	}
+	return nil
+}
+
+func parsed(flag *kingpin.FlagClause, set func(string) error) {
+	flag.SetValue(value{flag.Model().Name, set})
+}
+
+// oneOf accepts the choices in any letter case. The first is the default.
+func oneOf[T ~string](flag *kingpin.FlagClause, target *T, choices ...T) {
+	parsed(flag.Default(string(choices[0])), func(text string) error {
+		if *target = T(strings.ToLower(strings.TrimSpace(text))); !slices.Contains(choices, *target) {
+			return fmt.Errorf("%q is not one of %v", text, choices)
+		}
+		return nil
+	})
+}
+
+func duration(flag *kingpin.FlagClause, target *time.Duration, preset, least time.Duration) {
+	parsed(flag.Default(model.Duration(preset).String()), func(text string) (err error) {
+		if *target, err = str2duration.ParseDuration(text); err != nil {
+			return fmt.Errorf("%q is not a duration such as 500ms, 10s or 5m", text)
+		}
+		if *target < least {
+			return fmt.Errorf("%s is too short", text)
+		}
+		return nil
+	})
+}

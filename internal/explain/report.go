@@ -1,0 +1,197 @@
+// Package explain shows a snapshot to people, as text or a page, and to
+// programs, as JSON. All three are views of one Report.
+package explain
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/connectivity"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+)
+
+// Report says what is known about a node and how. Its JSON is a public format:
+// keys may be added, but none may go or change its meaning.
+type Report struct {
+	Provider    string    `json:"provider"`
+	ProviderWhy string    `json:"provider_why"`
+	Cloud       string    `json:"cloud"`
+	CloudWhy    string    `json:"cloud_why"`
+	Node        string    `json:"node"`
+	Success     bool      `json:"success"`
+	DetectedAt  time.Time `json:"detected_at,omitzero"`
+	Age         Seconds   `json:"age_seconds"`
+	Took        Seconds   `json:"duration_seconds"`
+	// Pending is set until the first detection has ended.
+	Pending      bool      `json:"pending,omitempty"`
+	Fields       Fields    `json:"fields"`
+	Attempts     []Attempt `json:"attempts"`
+	Evidence     []Clue    `json:"evidence"`
+	Proxy        string    `json:"proxy"`
+	ProxyFrom    string    `json:"proxy_from"`
+	Connectivity []Check   `json:"connectivity"`
+	ReloadError  string    `json:"reload_error,omitempty"`
+}
+
+// Fields is a JSON object with a key for each field.
+type Fields []Field
+
+// Field is a value and its origin.
+type Field struct {
+	Name      string      `json:"-"`
+	Value     string      `json:"value"`
+	Source    fact.Source `json:"source"`
+	Stale     bool        `json:"stale"`
+	Age       Seconds     `json:"age_seconds"`
+	Conflicts []Conflict  `json:"conflicts,omitempty"`
+	Hint      string      `json:"hint,omitempty"`
+}
+
+// Conflict is another source's value for a field.
+type Conflict struct {
+	Source fact.Source `json:"source"`
+	Value  string      `json:"value"`
+}
+
+// Trouble is what went wrong, and what to do about it.
+type Trouble struct {
+	Reason fact.Reason `json:"reason,omitempty"`
+	Cause  string      `json:"cause,omitempty"`
+	Hint   string      `json:"hint,omitempty"`
+}
+
+// Attempt is one try at a source.
+type Attempt struct {
+	Source  fact.Source  `json:"source"`
+	Target  string       `json:"target,omitempty"`
+	Outcome fact.Outcome `json:"outcome"`
+	Trouble
+	At      time.Time `json:"at"`
+	Took    Seconds   `json:"duration_seconds"`
+	RetryAt time.Time `json:"retry_at,omitzero"`
+}
+
+// Clue is a piece of evidence.
+type Clue struct {
+	Source fact.Source `json:"source"`
+	Name   string      `json:"name"`
+	Value  string      `json:"value"`
+}
+
+// Check is the last connectivity check of a target.
+type Check struct {
+	Target  string `json:"target"`
+	Success bool   `json:"success"`
+	Status  int    `json:"status,omitempty"`
+	Trouble
+	At   time.Time `json:"at"`
+	Took Seconds   `json:"duration_seconds"`
+}
+
+// Seconds is a duration that is a number in JSON and has a unit in text.
+type Seconds float64
+
+func seconds(d time.Duration) Seconds {
+	return Seconds(float64(d.Microseconds()) / 1e6)
+}
+
+func (s Seconds) String() string {
+	d := time.Duration(float64(s) * float64(time.Second))
+	switch {
+	case d < time.Millisecond:
+		return "<1ms"
+	case d < 10*time.Second:
+		return d.Round(time.Millisecond).String()
+	default:
+		return d.Round(time.Second).String()
+	}
+}
+
+// Input is what a Report is made from.
+type Input struct {
+	// Snapshot is nil until the first detection has ended.
+	Snapshot         *fact.Snapshot
+	Checks           []connectivity.Result
+	Proxy, ProxyFrom string
+	ReloadErr        error
+	Now              time.Time
+}
+
+// New returns the report on in.
+func New(in Input) Report {
+	s := cmp.Or(in.Snapshot, &fact.Snapshot{})
+	age := func(t time.Time) Seconds { return seconds(in.Now.Sub(cmp.Or(t, in.Now))) }
+	r := Report{
+		Provider: s.Provider.Name, ProviderWhy: why(s.Provider), Cloud: s.Cloud.Name, CloudWhy: why(s.Cloud),
+		Node: s.Node, Success: s.Success, DetectedAt: s.At.UTC(), Age: age(s.At), Took: seconds(s.Took), Pending: in.Snapshot == nil,
+		Attempts: []Attempt{}, Evidence: []Clue{}, Connectivity: []Check{}, Proxy: in.Proxy, ProxyFrom: in.ProxyFrom,
+	}
+	if in.ReloadErr != nil {
+		r.ReloadError = in.ReloadErr.Error()
+	}
+	for f := range fact.NumFields {
+		v := s.Fields[f]
+		field := Field{Name: f.String(), Value: v.Value, Source: v.Source, Stale: v.Stale, Age: age(v.Seen), Hint: v.Remedy}
+		for _, c := range v.Conflicts {
+			field.Conflicts = append(field.Conflicts, Conflict(c))
+		}
+		r.Fields = append(r.Fields, field)
+	}
+	for _, a := range s.Attempts {
+		r.Attempts = append(r.Attempts, Attempt{a.Source, a.Target, a.Outcome, trouble(&a.Problem), a.At.UTC(), seconds(a.Took), a.RetryAt.UTC()})
+	}
+	for _, c := range s.Evidence {
+		r.Evidence = append(r.Evidence, Clue(c))
+	}
+	for _, c := range in.Checks {
+		r.Connectivity = append(r.Connectivity, Check{c.Target, c.Problem == nil, c.Status, trouble(c.Problem), c.At.UTC(), seconds(c.Took)})
+	}
+	return r
+}
+
+func why(choice fact.Choice) string {
+	if choice.Stale {
+		return choice.Why + " (kept from before a source failed)"
+	}
+	return choice.Why
+}
+
+func trouble(p *fact.Problem) Trouble {
+	if p == nil {
+		return Trouble{}
+	}
+	return Trouble{p.Reason, p.Cause, p.Remedy}
+}
+
+// Verdict says in a sentence how the last detection went.
+func (r Report) Verdict() string {
+	switch {
+	case r.Pending:
+		return "The first detection has not ended yet."
+	case !r.Success:
+		return "Detection failed: a source failed, and a label is kept from before or the region is unknown."
+	case slices.ContainsFunc(r.Attempts, func(a Attempt) bool { return a.Outcome == fact.Failed }):
+		return "Detection succeeded, although a source failed."
+	default:
+		return "Detection succeeded."
+	}
+}
+
+// MarshalJSON implements json.Marshaler.
+func (fields Fields) MarshalJSON() ([]byte, error) {
+	byName := map[string]Field{}
+	for _, field := range fields {
+		byName[field.Name] = field
+	}
+	return json.Marshal(byName)
+}
+
+// WriteJSON writes the report as one JSON document.
+func (r Report) WriteJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(r)
+}

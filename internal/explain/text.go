@@ -1,0 +1,152 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+const width = 80
+
+// WriteText writes the report for a terminal of 80 columns. Prose is wrapped,
+// but a value is never broken, so that it can be copied.
+func (r Report) WriteText(w io.Writer) error {
+	var t text
+	t.wrap("", r.Verdict())
+	t.WriteString("\n")
+	t.wrap("provider  ", r.Provider+": "+r.ProviderWhy)
+	t.wrap("cloud     ", cmp.Or(r.Cloud, "none")+": "+r.CloudWhy)
+	t.wrap("node      ", cmp.Or(r.Node, "-"))
+
+	rows := []row{{cells: []string{"FIELD", "SOURCE", "AGE", "VALUE"}}}
+	for _, f := range r.Fields {
+		line := row{cells: []string{f.Name, "-", "-", "-"}, notes: []note{{"remedy", f.Hint}}}
+		if f.Value != "" {
+			line.cells = []string{f.Name, string(f.Source), f.Age.String(), f.Value}
+		}
+		if f.Stale {
+			line.notes = append(line.notes, note{"stale", "kept while its source fails"})
+		}
+		for _, c := range f.Conflicts {
+			line.notes = append(line.notes, note{"but", string(c.Source) + " says " + c.Value})
+		}
+		rows = append(rows, line)
+	}
+	t.table(rows)
+
+	rows = []row{{cells: []string{"ATTEMPT", "OUTCOME", "TOOK", "TARGET"}}}
+	for _, a := range r.Attempts {
+		line := row{[]string{string(a.Source), a.outcome(string(a.Outcome)), a.Took.String(), a.Target}, a.notes()}
+		if !a.RetryAt.IsZero() {
+			line.notes = append(line.notes, note{"retry", "not before " + a.RetryAt.Format(time.RFC3339)})
+		}
+		rows = append(rows, line)
+	}
+	t.table(rows)
+
+	rows = []row{{cells: []string{"CONNECTIVITY", "TOOK", "TARGET"}}}
+	for _, c := range r.Connectivity {
+		outcome := c.outcome("failed")
+		if c.Success {
+			outcome = fmt.Sprintf("ok (HTTP %d)", c.Status)
+		}
+		rows = append(rows, row{[]string{outcome, c.Took.String(), c.Target}, c.notes()})
+	}
+	t.table(rows)
+	t.WriteString("\n")
+	t.wrap("proxy     ", cmp.Or(r.Proxy, "none")+", from "+r.ProxyFrom)
+
+	if len(r.Evidence) > 0 {
+		t.WriteString("\nEVIDENCE\n")
+	}
+	for _, c := range r.Evidence {
+		t.wrap(fmt.Sprintf("%-10s", c.Source), c.Name+" = "+c.Value)
+	}
+	_, err := io.WriteString(w, t.String())
+	return err
+}
+
+func (t Trouble) outcome(outcome string) string {
+	if t.Reason == "" {
+		return outcome
+	}
+	return outcome + " (" + string(t.Reason) + ")"
+}
+
+func (t Trouble) notes() []note {
+	return []note{{"cause", t.Cause}, {"remedy", t.Hint}}
+}
+
+type row struct {
+	cells []string
+	// notes go under the cells. Those without text are left out.
+	notes []note
+}
+
+type note struct{ label, text string }
+
+type text struct{ strings.Builder }
+
+// table writes aligned rows, or nothing if there is only the heading. It does
+// not use text/tabwriter, whose columns would start anew after each note.
+func (t *text) table(rows []row) {
+	if len(rows) < 2 {
+		return
+	}
+	last := len(rows[0].cells) - 1
+	widths := make([]int, last)
+	for _, r := range rows {
+		for i := range widths {
+			widths[i] = max(widths[i], len(r.cells[i]))
+		}
+	}
+	t.WriteString("\n")
+	for _, r := range rows {
+		var lead strings.Builder
+		for i, w := range widths {
+			fmt.Fprintf(&lead, "%-*s  ", w, r.cells[i])
+		}
+		if value := printable(r.cells[last]); lead.Len()+utf8.RuneCountInString(value) <= width {
+			t.line(lead.String() + value)
+		} else {
+			t.line(lead.String())
+			t.line("    " + value)
+		}
+		for _, n := range r.notes {
+			if n.text != "" {
+				t.wrap(fmt.Sprintf("    %-8s", n.label+":"), n.text)
+			}
+		}
+	}
+}
+
+// wrap writes prose after lead, and indents its later lines as far.
+func (t *text) wrap(lead, prose string) {
+	line := lead
+	for word := range strings.FieldsSeq(printable(prose)) {
+		if len(line) > len(lead) && utf8.RuneCountInString(line+word) > width {
+			t.line(line)
+			line = strings.Repeat(" ", len(lead))
+		}
+		line += word + " "
+	}
+	t.line(line)
+}
+
+func (t *text) line(s string) {
+	t.WriteString(strings.TrimRight(s, " ") + "\n")
+}
+
+// printable keeps a Node's or the firmware's text from steering the terminal.
+func printable(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsGraphic(r) {
+			return r
+		}
+		return unicode.ReplacementChar
+	}, s)
+}

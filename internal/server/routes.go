@@ -1,0 +1,120 @@
+// Package server is the exporter's HTTP side.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/prometheus/common/version"
+	"github.com/prometheus/exporter-toolkit/web"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/exporter"
+)
+
+const (
+	// maxInFlight is the most scrapes, and apart from them the most views of
+	// /explain, that are served at once. The health routes have no cap.
+	maxInFlight = 64
+	// scrapeMargin is left of a scrape's timeout for the answer to travel in.
+	scrapeMargin = 500 * time.Millisecond
+)
+
+// Options configures the routes.
+type Options struct {
+	// TelemetryPath has passed CheckTelemetryPath.
+	TelemetryPath          string
+	DisableExporterMetrics bool
+	EnableLifecycle        bool
+}
+
+var plainPath = regexp.MustCompile(`^/([\w~-][\w.~-]*/?)*$`)
+
+// CheckTelemetryPath says why the metrics cannot be served at a path.
+func CheckTelemetryPath(path string) error {
+	switch {
+	case !plainPath.MatchString(path):
+		return errors.New("want a path such as /metrics")
+	case path == "/explain", strings.HasPrefix(path, "/-/"):
+		return errors.New("the path is taken by another route")
+	}
+	return nil
+}
+
+// Handler returns all the routes.
+func Handler(e *exporter.Exporter, o Options, logger *slog.Logger) (http.Handler, error) {
+	mux := http.NewServeMux()
+	metrics := promhttp.HandlerFor(e.Registry(!o.DisableExporterMetrics), promhttp.HandlerOpts{
+		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelDebug), ErrorHandling: promhttp.ContinueOnError,
+	})
+	mux.Handle("GET "+exactly(o.TelemetryPath), limited(afterFirstResult(e, metrics)))
+	mux.Handle("GET /explain", limited(afterFirstResult(e, explain.Handler(e.Report))))
+	// Neither depends on detection: a pod that is not ready is not scraped, and
+	// could then not report that detection fails.
+	for _, path := range []string{"/-/healthy", "/-/ready"} {
+		mux.HandleFunc("GET "+path, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "OK") })
+	}
+	mux.HandleFunc("POST /-/reload", func(w http.ResponseWriter, _ *http.Request) {
+		if !o.EnableLifecycle {
+			http.Error(w, "Reloading over HTTP needs --web.enable-lifecycle.", http.StatusForbidden)
+		} else if err := e.Reload(); err != nil {
+			http.Error(w, "The last good settings stay: "+err.Error(), http.StatusInternalServerError)
+		}
+	})
+	if o.TelemetryPath == "/" {
+		return mux, nil
+	}
+	landing, err := web.NewLandingPage(web.LandingConfig{
+		Name: "Cloud Provider Exporter", Description: "Says where this node runs, and how it knows.",
+		Version: version.Info(), Profiling: "false",
+		Links: []web.LandingLinks{
+			{Address: o.TelemetryPath, Text: "Metrics"},
+			{Address: "/explain", Text: "Explain", Description: "where each label came from, and how to fill an empty one"},
+		},
+	})
+	mux.Handle("GET /{$}", landing)
+	return mux, err
+}
+
+// exactly returns a pattern that matches path and nothing below it.
+func exactly(path string) string {
+	if strings.HasSuffix(path, "/") {
+		return path + "{$}"
+	}
+	return path
+}
+
+func limited(next http.Handler) http.Handler {
+	slots := make(chan struct{}, maxInFlight)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case slots <- struct{}{}:
+			defer func() { <-slots }()
+			next.ServeHTTP(w, r)
+		default:
+			http.Error(w, fmt.Sprintf("More than %d requests are in flight.", maxInFlight), http.StatusServiceUnavailable)
+		}
+	})
+}
+
+// afterFirstResult holds a request while there is no result yet, but not past
+// the time that Prometheus gives a scrape.
+func afterFirstResult(e *exporter.Exporter, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ctx := r.Context()
+		if limit, err := time.ParseDuration(r.Header.Get("X-Prometheus-Scrape-Timeout-Seconds") + "s"); err == nil && limit > 0 {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, limit-scrapeMargin)
+			defer cancel()
+		}
+		e.Wait(ctx)
+		next.ServeHTTP(w, r)
+	})
+}

@@ -1,0 +1,47 @@
+package server
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/prometheus/exporter-toolkit/web"
+)
+
+const drainTime = 3 * time.Second
+
+// New returns a server that slow or idle clients cannot tie up. longestWait is
+// how long a handler may take before it starts to answer.
+func New(handler http.Handler, longestWait time.Duration, logger *slog.Logger) *http.Server {
+	return &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: 5 * time.Second,
+		// It also ends the request's context, so it has to outlast the wait.
+		ReadTimeout:  longestWait + 5*time.Second,
+		WriteTimeout: longestWait + 10*time.Second,
+		// Longer than the usual scrape intervals, so that Prometheus keeps its connection.
+		IdleTimeout:    90 * time.Second,
+		MaxHeaderBytes: 16 << 10,
+		// A TCP probe of a TLS port is a failed handshake every few seconds.
+		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelDebug),
+	}
+}
+
+// Serve listens as the flags say until ctx ends, and then drains.
+func Serve(ctx context.Context, server *http.Server, flags *web.FlagConfig, logger *slog.Logger) error {
+	failed := make(chan error, 1)
+	go func() { failed <- web.ListenAndServe(server, flags, logger) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
+	defer cancel()
+	if server.Shutdown(drain) != nil {
+		_ = server.Close() // clients that are still there lose their answer
+	}
+	<-failed
+	return nil
+}

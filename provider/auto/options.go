@@ -1,0 +1,84 @@
+package auto
+
+import (
+	"context"
+	"fmt"
+	"net"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/builtin"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
+)
+
+// Option configures detection.
+type Option func(*options) error
+
+type options struct {
+	detection builtin.Options
+	config    config.Flags
+	dial      upstream.Dialer
+}
+
+func set(change func(*options)) Option {
+	return func(o *options) error {
+		change(o)
+		return nil
+	}
+}
+
+// WithRegistry has the registry's providers asked before the built-in ones.
+// CLOUD_PROVIDER then accepts their names too.
+func WithRegistry(registry *provider.Registry) Option {
+	return set(func(o *options) {
+		if registry != nil {
+			o.detection.Custom = registry
+		}
+	})
+}
+
+// WithMetadataEndpoint sends every request for a metadata service to this base
+// URL, as the flag --metadata.endpoint does.
+func WithMetadataEndpoint(baseURL string) Option {
+	return func(o *options) (err error) {
+		if o.detection.Endpoint, err = builtin.ParseEndpoint(baseURL); err != nil {
+			return fmt.Errorf("metadata endpoint: %w", err)
+		}
+		return nil
+	}
+}
+
+// WithSysfs sets where sysfs is mounted. The default is /sys.
+func WithSysfs(dir string) Option {
+	return set(func(o *options) { o.detection.Sysfs = dir })
+}
+
+// WithServiceAccount sets where the pod's service account is mounted.
+func WithServiceAccount(dir string) Option {
+	return set(func(o *options) { o.detection.ServiceAccount = dir })
+}
+
+// WithKubeconfig reads the Node with a kubeconfig instead of the pod's service account.
+func WithKubeconfig(path string) Option {
+	return set(func(o *options) { o.detection.Kubeconfig = path })
+}
+
+// WithAzureConfigFile reads an azure.json, as the flag --azure.config-file does.
+func WithAzureConfigFile(path string) Option {
+	return set(func(o *options) { o.detection.Azure.ConfigFile = path })
+}
+
+// WithCAFile adds the roots in a PEM file to those trusted for cloud APIs and sign-in.
+func WithCAFile(path string) Option {
+	return set(func(o *options) { o.config.CAFile = path })
+}
+
+// WithoutCloudAPI keeps EC2 and Azure Resource Manager from being asked.
+func WithoutCloudAPI() Option {
+	return set(func(o *options) { o.detection.CloudAPI = false })
+}
+
+// WithDialer has every connection opened by dial, the cloud SDKs' included.
+func WithDialer(dial func(ctx context.Context, network, address string) (net.Conn, error)) Option {
+	return set(func(o *options) { o.dial = dial })
+}
