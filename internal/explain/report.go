@@ -189,9 +189,7 @@ func (fields Fields) MarshalJSON() ([]byte, error) {
 	return json.Marshal(byName)
 }
 
-// WriteJSON writes the report as one JSON document.
+// WriteJSON writes the report as one line of JSON.
 func (r Report) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
+	return json.NewEncoder(w).Encode(r)
 }
