@@ -93,10 +93,11 @@ func (s *scanner) value(ours bool) (string, error) {
 		return strings.TrimSpace(lineComment.ReplaceAllString(s.restOfLine(), "")), nil
 	}
 	value, err := s.word(!ours)
-	if after := strings.TrimSpace(lineComment.ReplaceAllString(s.restOfLine(), "")); err == nil && ours && after != "" {
+	after := strings.TrimRight(lineComment.ReplaceAllString(s.restOfLine(), ""), " \t")
+	if err == nil && ours && after != "" {
 		err = errors.New("has text after its closing quote")
 	}
-	return value, err
+	return value + after, err
 }
 
 // environment reads the list of a drop-in's Environment=.

@@ -3,6 +3,7 @@ package outbound
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"net"
 	"net/netip"
 	"net/url"
@@ -11,6 +12,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
 // Proxy is a set of proxy settings. The zero value means direct.
@@ -68,6 +71,9 @@ func ParseProxyURL(text string) (string, error) {
 		return "", errors.New("has a port outside 1 to 65535")
 	}
 	u.Host, u.Path, u.RawPath = net.JoinHostPort(strings.ToLower(u.Hostname()), port), "", ""
+	if err := fact.CheckValue(redact(u)); err != nil {
+		return "", fmt.Errorf("has a host that %w", err)
+	}
 	return u.String(), nil
 }
 

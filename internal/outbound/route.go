@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync"
 
 	"golang.org/x/net/http/httpproxy"
@@ -44,6 +45,8 @@ func New(proxy Proxy, extraRoots string, dial upstream.Dialer) *Route {
 		transport.OnProxyConnectResponse = func(_ context.Context, proxy *url.URL, req *http.Request, resp *http.Response) error {
 			return checkProxyStatus(proxy, req.Host, resp.StatusCode)
 		}
+		// Go would agree on HTTP/2 with a proxy that offers it, and then speak HTTP/1.1.
+		transport.ForceAttemptHTTP2 = !strings.HasPrefix(proxy.HTTPS, "https:") && !strings.HasPrefix(proxy.HTTP, "https:")
 		if extraRoots != "" {
 			// The pool is nil on a machine that has no roots of its own.
 			roots, _ := x509.SystemCertPool()

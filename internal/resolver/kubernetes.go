@@ -49,7 +49,11 @@ func (d *detection) readObject(ctx context.Context) {
 		// fields is taken away during an outage.
 		return
 	}
-	if node := d.attemptAt(fact.Node); node != nil && node.Problem.Reason == fact.Timeout {
+	var nodeFailure fact.Reason
+	if node := d.attemptAt(fact.Node); node != nil {
+		nodeFailure = node.Problem.Reason
+	}
+	if nodeFailure == fact.Timeout {
 		d.skip(fact.ClusterObject, object.Ref.String(), "the Kubernetes API has just timed out", "")
 		return
 	}
@@ -63,7 +67,8 @@ func (d *detection) readObject(ctx context.Context) {
 			err = fact.Absent("%s names nothing", object.Ref)
 		}
 	}
-	if !d.record(fact.ClusterObject, object.Ref.String(), began, err).Failed() {
+	// An API server that refuses the Node too is not saying that the object has gone.
+	if p := d.record(fact.ClusterObject, object.Ref.String(), began, err); p == nil || !p.Failed() && nodeFailure == "" {
 		d.learn(func(k *knowledge) { k.Object, k.object = values, object.Ref })
 	}
 }

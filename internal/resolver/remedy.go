@@ -50,6 +50,9 @@ func (d *detection) fillRemedy(id identity, f fact.Field) string {
 	sources := []fact.Source{fact.Metadata, fact.Node, fact.ClusterObject, fact.CloudAPI, fact.Custom}
 	if f == fact.Cluster {
 		slices.Reverse(sources)
+		if object := id.distro.Object; object != nil && !object.LastResort {
+			sources = slices.Insert(sources, 0, fact.ClusterObject)
+		}
 	}
 	for _, source := range sources {
 		if a := d.attemptAt(source); a != nil && a.Problem.Remedy != "" && mightHave(id, source, f) {

@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"syscall"
 
+	"golang.org/x/net/http2"
+
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
@@ -57,7 +59,8 @@ func Diagnose(host string, err error) *fact.Problem {
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		return fact.Fail(fact.Unreachable, "%s is unreachable: %s", host, errno)
 	}
-	if isNetErr || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	_, isReset := errors.AsType[http2.StreamError](err)
+	if isNetErr || isReset || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return fact.Fail(fact.Unreachable, "%s is unreachable: the connection ended before an answer", host)
 	}
 	return fact.Fail(fact.BadReply, "the exchange with %s was not valid HTTP", host)

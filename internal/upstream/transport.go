@@ -27,5 +27,8 @@ func NewTransport(dial Dialer) *http.Transport {
 		ForceAttemptHTTP2:      true,
 		TLSHandshakeTimeout:    10 * time.Second,
 		MaxResponseHeaderBytes: 64 << 10,
+		// For an HTTP/2 connection whose request was cancelled during the handshake.
+		// It is pooled all the same, and no request will ever come to close it.
+		IdleConnTimeout: 3 * time.Second,
 	}
 }
