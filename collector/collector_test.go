@@ -1,0 +1,102 @@
+package collector_test
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"log/slog"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus/testutil"
+	"github.com/prometheus/common/expfmt"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/collector"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
+)
+
+// moody is a provider whose Region can be replaced.
+type moody struct {
+	office
+	region atomic.Pointer[func() (string, error)]
+	name   atomic.Pointer[string]
+}
+
+func (m *moody) Name() string                                      { return *cmp.Or(m.name.Load(), new("office")) }
+func (m *moody) Detect(context.Context) (provider.Provider, error) { return m, nil }
+func (m *moody) Region(context.Context) (string, error)            { return (*m.region.Load())() }
+func (m *moody) answer(region string) {
+	m.region.Store(new(func() (string, error) { return region, nil }))
+}
+
+// scrapeAfter scrapes for some minutes, and returns the last scrape.
+func scrapeAfter(t *testing.T, c *collector.Collector) (text string) {
+	for range 20 {
+		time.Sleep(15 * time.Second)
+		data, err := testutil.CollectAndFormat(c, expfmt.TypeTextPlain,
+			"cloud_provider_info", "cloud_provider_detection_success", "cloud_provider_detections_total", "cloud_provider_metadata_duration_seconds")
+		if err != nil {
+			t.Fatal(err)
+		}
+		text = string(data)
+	}
+	return text
+}
+
+func TestMisbehavingProvider(t *testing.T) {
+	for name, fault := range map[string]func(stuck <-chan struct{}) (string, error){
+		"fails":               func(<-chan struct{}) (string, error) { return "wrong", io.EOF },
+		"panics":              func(<-chan struct{}) (string, error) { panic("wrong") },
+		"ends its goroutine":  func(<-chan struct{}) (string, error) { runtime.Goexit(); return "wrong", nil },
+		"ignores its context": func(stuck <-chan struct{}) (string, error) { <-stuck; return "wrong", nil },
+		"gives no label":      func(<-chan struct{}) (string, error) { return "wrong\xff", nil },
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				var m moody
+				var log fake.Log
+				stuck := make(chan struct{})
+				defer close(stuck)
+				m.answer("lisbon")
+				c := collector.New(&m, collector.WithTTL(time.Minute), collector.WithTimeout(time.Second),
+					collector.WithLogger(slog.New(slog.NewTextHandler(&log, nil))), collector.WithPrefixedLabels())
+				defer c.Close()
+				want := func(region, success string) {
+					t.Helper()
+					if got := scrapeAfter(t, c); !strings.Contains(got, `cloud_region="`+region+`"`) || !strings.Contains(got, "\ncloud_provider_detection_success "+success) {
+						t.Errorf("want %s and success %s:\n%s", region, success, got)
+					}
+				}
+				want("lisbon", "1")
+				m.region.Store(new(func() (string, error) { return fault(stuck) }))
+				want("lisbon", "0")
+				m.answer("porto")
+				want("porto", "1")
+				if n := strings.Count(log.String(), "A source is failing"); n != 1 {
+					t.Errorf("the failure was logged %d times", n)
+				}
+			})
+		})
+	}
+}
+
+func TestOldProvidersSeriesAreDropped(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var m moody
+		m.answer("lisbon")
+		c := collector.New(&m, collector.WithTTL(time.Minute))
+		defer c.Close()
+		if got := scrapeAfter(t, c); !strings.Contains(got, `detections_total{provider="office",success="false"} 0`) {
+			t.Error(got)
+		}
+		m.name.Store(new("colo"))
+		if got := scrapeAfter(t, c); strings.Contains(got, "office") || !strings.Contains(got, "colo") {
+			t.Error(got)
+		}
+	})
+}

@@ -1,0 +1,194 @@
+package main
+
+import (
+	"io"
+	"net/http"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+)
+
+func TestMain(m *testing.M) {
+	fake.Isolate()
+	goleak.VerifyTestMain(m)
+}
+
+func world(t *testing.T, platform string) *fake.World {
+	w := fake.Start(fake.Platforms()[platform], t.TempDir())
+	t.Cleanup(w.Close)
+	return w
+}
+
+func command(t *testing.T, w *fake.World, args ...string) (code int, stdout, stderr string) {
+	var out, log fake.Log
+	code = run(t.Context(), slices.Concat(args, w.Args), process{Host: w.Host(), stdout: &out, stderr: &log})
+	return code, out.String(), log.String()
+}
+
+// running is an exporter that serves until the test ends, and must then exit 0.
+type running struct {
+	t       *testing.T
+	url     string
+	hangups chan os.Signal
+}
+
+func start(t *testing.T, w *fake.World, args ...string) running {
+	r := running{t: t, hangups: make(chan os.Signal)}
+	var log fake.Log
+	exited := make(chan int)
+	go func() {
+		exited <- run(t.Context(), slices.Concat(args, w.Args, []string{"--web.listen-address=127.0.0.1:0"}), process{w.Host(), io.Discard, &log, r.hangups})
+	}()
+	t.Cleanup(func() {
+		if code := <-exited; code != exitOK {
+			t.Errorf("exit %d:\n%s", code, &log)
+		}
+	})
+	listening := regexp.MustCompile(`"Listening on" address=(\S+)`)
+	fake.Eventually(t, "the exporter to listen", func() bool { return listening.MatchString(log.String()) })
+	r.url = "http://" + listening.FindStringSubmatch(log.String())[1]
+	return r
+}
+
+func (r running) do(method, path string) (status int, body string) {
+	r.t.Helper()
+	reply, err := upstream.Fetch(r.t.Context(), fake.Client(), upstream.Request{Method: method, URL: r.url + path})
+	if reply.Status == 0 {
+		r.t.Fatal(err)
+	}
+	return reply.Status, reply.Text()
+}
+
+func (r running) want(method, path string, status int, part string) {
+	r.t.Helper()
+	if got, body := r.do(method, path); got != status || !strings.Contains(body, part) {
+		r.t.Errorf("%s %s gives %d, want %d and %q in:\n%s", method, path, got, status, part, body)
+	}
+}
+
+func TestRoutes(t *testing.T) {
+	r := start(t, world(t, "gke"))
+	for _, part := range []string{`cluster="checkout"`, "go_goroutines", "cloud_provider_exporter_build_info"} {
+		r.want("GET", "/metrics", 200, part)
+	}
+	r.want("GET", "/", 200, `href="/explain"`)
+	r.want("GET", "/explain", 200, "<code>checkout</code>")
+	r.want("GET", "/explain?format=json", 200, `"provider":"gke"`)
+	r.want("GET", "/-/healthy", 200, "OK")
+	r.want("GET", "/-/ready", 200, "OK")
+	r.want("GET", "/-/reload", 405, "")
+	r.want("POST", "/-/reload", 403, "--web.enable-lifecycle")
+	r.want("GET", "/debug/pprof/", 404, "")
+	if _, landing := r.do("GET", "/"); strings.Contains(landing, "debug/pprof") {
+		t.Error("the landing page links to pprof")
+	}
+}
+
+func TestWebFlags(t *testing.T) {
+	for _, path := range []string{"/", "/a/b/"} {
+		r := start(t, world(t, "generic"), "--web.telemetry-path="+path, "--web.disable-exporter-metrics")
+		if _, body := r.do("GET", path); !strings.Contains(body, "cloud_provider_info") || strings.Contains(body, "\ngo_") {
+			t.Errorf("%s gives:\n%s", path, body)
+		}
+		r.want("GET", "/metrics", 404, "")
+	}
+}
+
+func TestExplainStartsNoRefresh(t *testing.T) {
+	w := world(t, "gcp")
+	r := start(t, w, "--cache.ttl=1s")
+	r.want("GET", "/explain", 200, "europe-west4")
+	before := len(w.Requests(""))
+	for range 15 {
+		time.Sleep(100 * time.Millisecond)
+		r.want("GET", "/explain", 200, "europe-west4")
+	}
+	if after := len(w.Requests("")); after != before {
+		t.Errorf("the page caused %d requests", after-before)
+	}
+}
+
+func TestReloadRoute(t *testing.T) {
+	w := world(t, "generic")
+	r := start(t, w, "--web.enable-lifecycle", "--config.file="+w.Write("config.yml", ""))
+	w.Write("config.yml", "proxy: {https_proxy: 'a.example:1'}")
+	r.want("POST", "/-/reload", 200, "")
+	r.want("GET", "/metrics", 200, `proxy="http://a.example:1"`)
+
+	w.Write("config.yml", "\nzon: b")
+	r.want("POST", "/-/reload", 500, "line 2")
+	r.want("GET", "/metrics", 200, "reload_successful 0")
+	r.want("GET", "/explain", 200, "line 2")
+
+	w.Write("config.yml", "")
+	r.hangups <- syscall.SIGHUP
+	r.hangups <- syscall.SIGHUP // taken only when the first is done
+	r.want("GET", "/metrics", 200, "reload_successful 1")
+}
+
+func TestDetect(t *testing.T) {
+	for output, want := range map[string]string{
+		"text": "\nregion         metadata", "JSON": `"region":{"value":"europe-west4"`, "prometheus": "\ncloud_provider_detection_success 1\n",
+	} {
+		if code, out, log := command(t, world(t, "gcp"), "detect", "--output="+output); code != exitOK || !strings.Contains(out, want) || strings.Contains(out, "\ngo_") {
+			t.Errorf("%s: exit %d:\n%s%s", output, code, out, log)
+		}
+	}
+	w := world(t, "gcp")
+	w.Break(fake.MetadataService, fake.Reply(http.StatusInternalServerError, ""))
+	if code, out, _ := command(t, w, "detect"); code != exitFailed || !strings.Contains(out, "failed (server_error)") {
+		t.Errorf("exit %d:\n%s", code, out)
+	}
+}
+
+func TestCommandsThatSendNothing(t *testing.T) {
+	for arg, want := range map[string]string{"--config.check": "valid", "--version": "cloud_provider_exporter, version", "--help": "--cache.ttl=5m", "help": "detect"} {
+		w := world(t, "eks")
+		if code, out, log := command(t, w, arg); code != exitOK || !strings.Contains(out, want) || len(w.Requests("")) > 0 {
+			t.Errorf("%s: exit %d after %d requests:\n%s%s", arg, code, len(w.Requests("")), out, log)
+		}
+	}
+}
+
+func TestBadStarts(t *testing.T) {
+	for arg, want := range map[string]string{
+		"--nonsense":                           "unknown long flag",
+		"nonsense":                             "nonsense",
+		"--cloud-provider=ekz":                 "eks, gardener",
+		"--metadata.probe=sometimes":           "--metadata.probe: \"sometimes\" is not one of [auto always never]",
+		"--cache.ttl=5":                        "--cache.ttl",
+		"--detection.timeout=0s":               "--detection.timeout",
+		"--region=a\nb":                        "--region holds a control character",
+		"--node-name=\xff":                     "--node-name",
+		"--web.telemetry-path=metrics":         "--web.telemetry-path",
+		"--web.telemetry-path=/explain":        "taken",
+		"--web.listen-address=19637":           "--web.listen-address",
+		"--web.config.file=missing.yml":        "missing.yml",
+		"--config.file=missing.yml":            "missing.yml",
+		"--tls.ca-file=missing.pem":            "missing.pem",
+		"--kubeconfig=missing":                 "missing",
+		"--connectivity.url=http://a.example":  "https://",
+		"--azure.resource-manager-endpoint=ab": "https URL",
+		"--log.level=loud":                     "loud",
+	} {
+		if code, out, log := command(t, world(t, "generic"), arg); code != exitUsage || out != "" || !strings.Contains(log, want) || strings.Count(log, "\n") != 1 {
+			t.Errorf("%q: exit %d, want one line with %q:\n%s", arg, code, want, log)
+		}
+	}
+}
+
+func TestPortInUse(t *testing.T) {
+	w := world(t, "generic")
+	if code, _, log := command(t, w, "--web.listen-address="+w.PlainAddress); code != exitFailed || !strings.Contains(log, "Cannot serve") {
+		t.Errorf("exit %d:\n%s", code, log)
+	}
+}

@@ -1,0 +1,100 @@
+package config
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/connectivity"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/outbound"
+)
+
+const wholeFile = `# every key
+cloud_provider: EKS
+cluster_name: " Prod 1 "
+region: eu-west-1
+zone:
+instance_type: ''
+account_id: 012345678901
+proxy:
+  https_proxy: '` + proxyURL + `'
+  http_proxy: Proxy.Example:3128
+  no_proxy: a; .b
+ca_file: ca.pem
+connectivity_urls:
+  - https://a.example/ping?key=1
+`
+
+func TestConfigFileAsPeopleSaveIt(t *testing.T) {
+	ca := fake.NewCA().PEM()
+	for form, content := range asSaved(wholeFile) {
+		dir := t.TempDir()
+		write(t, dir, "ca.pem", asSaved("subject=x\n" + ca)[form])
+		loader := Loader{Flags: Flags{ConfigFile: write(t, dir, "config.yml", content)}, Getenv: func(string) string { return "" }, Names: []string{"eks"}}
+		want := Settings{
+			Provider: "eks", Overrides: fact.Values{fact.Cluster: "Prod 1", fact.Region: "eu-west-1", fact.AccountID: "012345678901"},
+			Proxy: outbound.Proxy{HTTP: "http://proxy.example:3128", HTTPS: proxyURL, NoProxy: "a,.b"}, ProxyFrom: loader.ConfigFile,
+			Roots: ca, Targets: []connectivity.Target{{URL: "https://a.example/ping?key=1", Label: "https://a.example/ping"}},
+		}
+		if got, err := loader.Load(); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, %v", form, got, err)
+		}
+	}
+}
+
+func TestBadConfigFiles(t *testing.T) {
+	ca := fake.NewCA().PEM()
+	for text, want := range map[string]string{
+		"region: a\nclustername: b":                            `line 2: unknown key ("clustername"); the valid keys are cloud_provider, cluster_name`,
+		"Region: a":                                            `line 1: unknown key ("Region")`,
+		"proxy:\n  http://u:PW@proxy: 1":                       "line 2: unknown key; the valid keys are http_proxy",
+		"proxy: http://u:PW@proxy":                             "line 1: proxy must hold the keys",
+		"proxy:\n  https_proxy: http://u:PW":                   "line 2: https_proxy is not a proxy URL",
+		"proxy:\n  no_proxy: [a]":                              "line 2: no_proxy must be a single value",
+		"zone: a\nzone: b":                                     "line 2: zone is given twice",
+		"zone: \"a\\nb\"":                                      "line 1: zone holds a control character",
+		"zone: " + strings.Repeat("z", 257):                    "longer than 256 bytes",
+		"cloud_provider: ekz":                                  `("ekz"); the valid names are eks`,
+		"zone: \"PW":                                           "not valid YAML",
+		"zone: a\n---\nzone: b":                                "second YAML document",
+		"connectivity_urls: https://a":                         "must be a list",
+		"connectivity_urls: [http://a]":                        "starts with https://",
+		"connectivity_urls: ['https://u:PW@a']":                "user name or password",
+		"connectivity_urls:\n- https://a?PW\n- https://a?more": "line 3: an item of connectivity_urls names the target https://a twice",
+		"\nca_file: missing.pem":                               "line 2: ca_file",
+		"ca_file: config.yml":                                  "holds no certificate",
+		"ca_file: half.pem":                                    "damaged or cut short",
+	} {
+		dir := t.TempDir()
+		write(t, dir, "half.pem", ca+ca[:len(ca)/2])
+		path := write(t, dir, "config.yml", strings.ReplaceAll(text, "PW", password))
+		_, err := (&Loader{Flags: Flags{ConfigFile: path}, Getenv: func(string) string { return "" }, Names: []string{"eks"}}).Load()
+		if got := fmt.Sprint(err); !strings.HasPrefix(got, path) || !strings.Contains(got, want) || strings.Contains(got, password) {
+			t.Errorf("%.50q gives %q, want %q", text, got, want)
+		}
+	}
+}
+
+func FuzzConfigFile(f *testing.F) {
+	f.Add([]byte(wholeFile))
+	f.Add([]byte("{zone: &z a, region: *z, proxy: {}}"))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		parsed, err := parseFile(text, []string{"eks"})
+		if err != nil && strings.Contains(err.Error(), "twice") {
+			return // it shows a target, which is no secret
+		}
+		checkParsed(t, parsed.Proxy, err)
+		labels := parsed.Overrides[:]
+		for _, target := range parsed.Targets {
+			labels = append(labels, target.Label)
+		}
+		for _, label := range labels {
+			if err == nil && fact.CheckValue(label) != nil {
+				t.Errorf("%q cannot be a label", label)
+			}
+		}
+	})
+}

@@ -1,0 +1,150 @@
+package config
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/outbound"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/textfile"
+)
+
+const (
+	password = "t0ps3cret"
+	proxyURL = "http://svc:" + password + "$1%23@proxy.example:3128"
+)
+
+func write(t testing.TB, dir, name, content string) string {
+	path := filepath.Join(dir, name)
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// asSaved returns text in the forms in which editors save it.
+func asSaved(text string) map[string]string {
+	crlf := strings.ReplaceAll(text, "\n", "\r\n")
+	little, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
+	big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(text)
+	return map[string]string{
+		"clean": text, "CRLF": crlf, "BOM": "\ufeff" + crlf, "UTF-16LE": little, "UTF-16BE": big,
+		"no last line end": strings.TrimSuffix(text, "\n"), "blank lines after": text + "\n \n",
+	}
+}
+
+func goodProxyFiles() map[string]string {
+	expand := strings.NewReplacer("URL", proxyURL, "ESCAPED", strings.ReplaceAll(proxyURL, "%", "%%")).Replace
+	return map[string]string{
+		"k3s.service.env": expand("K3S_TOKEN='x'\nHTTPS_PROXY='URL'\nNO_PROXY='a,.b'\n"),
+		"environment":     expand("PATH=\"/usr/bin\"\n\n# site\nhttps_proxy=\"URL\" # ours\nno_proxy=a; .b\n"),
+		"profile.sh":      expand("export Https_Proxy = URL  # ours\ndeclare -x NO_PROXY=a,\\\n.b\nexport NO_PROXY\n"),
+		"last-wins.env":   expand("HTTPS_PROXY=old:1\nHTTPS_PROXY=URL\nhttps_proxy=lower:1\nNO_PROXY=\nno_proxy=a,.b\n"),
+		"multi-line.env":  expand("KEY=\"one\nHTTPS_PROXY=inside:1\n\"\nOTHER=it's\nHTTPS_PROXY=URL\nNO_PROXY=\"a\"',.b'\n"),
+		"proxy.conf":      expand("[Service]\n; site\nEnvironment=HTTP_PROXY=old:1\nEnvironment=\nEnvironment=\"HTTPS_PROXY=ESCAPED\" \\\n  NO_PROXY='a, .b'\n"),
+		"aksedge.JSON":    expand("{\n\"Arc\": {\"ClientSecret\": \"x\"},\n\"Network\": {\"Proxy\": {\"Http\": null, \"Https\": \"URL\", \"No\": \"a;.b\"}}\n}\n"),
+		"wrapped.json":    expand(`{"AksEdgeConfig": {"network": {"proxy": {"https": "URL", "no": "a,.b"}}}}` + "\n"),
+	}
+}
+
+func TestProxyFilesAsPeopleSaveThem(t *testing.T) {
+	want := outbound.Proxy{HTTPS: proxyURL, NoProxy: "a,.b"}
+	for name, text := range goodProxyFiles() {
+		for form, content := range asSaved(text) {
+			if got, err := readProxyFile(write(t, t.TempDir(), name, content)); err != nil || got != want {
+				t.Errorf("%s, %s: got %+v, %v", name, form, got, err)
+			}
+		}
+	}
+}
+
+func TestProxyFilesThatMeanDirect(t *testing.T) {
+	for name, text := range map[string]string{
+		"empty": "", "comment": "#HTTPS_PROXY=a:1\n", "others": "K3S_TOKEN=x\n", "blank": "HTTPS_PROXY=\"\"\n", "unit": "[Service]\n",
+		"empty.json": "{ }", "null.json": `{"Network":{"Proxy":null}}`, "no-network.json": `{"SchemaVersion":"1.14"}`,
+	} {
+		if got, err := readProxyFile(write(t, t.TempDir(), name, text)); err != nil || got != (outbound.Proxy{}) {
+			t.Errorf("%s: got %+v, %v", name, got, err)
+		}
+	}
+}
+
+func TestBadProxyFiles(t *testing.T) {
+	for _, c := range []struct{ name, text, want string }{
+		{"env", "\nHTTPS_PROXY=\"http://u:PW@pro", "line 2: HTTPS_PROXY has no closing quote"},
+		{"env", "HTTPS_PROXY=http://u:PW", "line 1: HTTPS_PROXY is not a proxy URL"},
+		{"env", "https_proxy=http://u:PW#@proxy:1", "write % as %25, # as %23"},
+		{"env", "HTTP_PROXY=http://u:PW%zz@proxy:1", "HTTP_PROXY is not a proxy URL"},
+		{"env", "HTTPS_PROXY=ftp://u:PW@proxy", "scheme"},
+		{"env", "HTTPS_PROXY=proxy:99999", "port"},
+		{"env", "HTTPS_PROXY=$HTTP_PROXY", "not expanded"},
+		{"env", "HTTPS_PROXY: http://u:PW@proxy:1", "want HTTPS_PROXY=value"},
+		{"env", "http://u:PW@proxy:1", "line 1: want NAME=value"},
+		{"env", "HTTPS_PRO", "line 1: want NAME=value"},
+		{"env", "A=PW HTTPS_PROXY=proxy:1", "inside another value"},
+		{"env", "A=\"PW\" HTTPS_PROXY=proxy:1", "inside another value"},
+		{"env", "A=\"PW\nHTTPS_PROXY=proxy:1", "line 1: a value has no closing quote"},
+		{"env", "H\x00T\x00T\x00P\x00", "UTF-8"},
+		{"env", "A=1\rHTTPS_PROXY=proxy:1\r", "lone CR"},
+		{"env", strings.Repeat("#", textfile.MaxBytes+1), "larger than 1 MiB"},
+		{"conf", "[Service]\nEnvironment=\"HTTPS_PROXY=http://u:PW@", "line 2: Environment has no closing quote"},
+		{"conf", "[Service]\nEnvironment=HTTPS_PROXY = proxy:1", "no spaces"},
+		{"conf", "[Service]\nEnvironmentFile=/etc/environment", "not followed"},
+		{"a.json", "", "line 1: not valid JSON"},
+		{"a.json", "{\"Network\":\n{\"Proxy\":{\"Https\":\"http://u:PW@", "line 2: not valid JSON"},
+		{"a.json", "{\"Network\":{\"Proxy\":{\n\"Https\":\"http://u:PW\"}}}", "line 2: Network.Proxy.Https"},
+		{"a.json", `{"Network":{"Proxy":{"Https":3128}}}`, "wrong type"},
+		{"a.json", `{"proxies":{"https-proxy":"http://u:PW@proxy:1"}}`, "not an aksedge-config.json"},
+	} {
+		path := write(t, t.TempDir(), c.name, strings.ReplaceAll(c.text, "PW", password))
+		_, err := readProxyFile(path)
+		if text := fmt.Sprint(err); !strings.HasPrefix(text, path) || !strings.Contains(text, c.want) || strings.Contains(text, password) {
+			t.Errorf("%.50q gives %q, want %q", c.text, text, c.want)
+		}
+	}
+}
+
+// checkParsed holds for any input: an error has a line and quotes no password,
+// and a proxy is one that can be used and shown.
+func checkParsed(t *testing.T, proxy outbound.Proxy, err error) {
+	if err != nil {
+		if !strings.HasPrefix(err.Error(), "line ") || strings.Contains(err.Error(), ":"+password) {
+			t.Errorf("the error is %q", err)
+		}
+		return
+	}
+	if again, err := outbound.ParseProxyURL(proxy.HTTPS); err != nil || again != proxy.HTTPS {
+		t.Errorf("%q parses again as %q, %v", proxy.HTTPS, again, err)
+	}
+	if label := proxy.Label(); (label == "") != (proxy.HTTPS == "") || strings.Contains(label, "@") || fact.CheckValue(label) != nil {
+		t.Errorf("the label of %q is %q", proxy.HTTPS, label)
+	}
+}
+
+func fuzzProxyFile(f *testing.F, parse func([]byte) (outbound.Proxy, error)) {
+	for _, text := range goodProxyFiles() {
+		f.Add([]byte(text))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		proxy, err := parse(text)
+		checkParsed(t, proxy, err)
+	})
+}
+
+func FuzzEnvironmentFile(f *testing.F) { fuzzProxyFile(f, parseEnvironment) }
+func FuzzAKSEdgeFile(f *testing.F)     { fuzzProxyFile(f, parseAKSEdge) }
+
+func FuzzProxyURL(f *testing.F) {
+	for _, seed := range []string{proxyURL, "proxy:3128", "https://[::1]", "socks5://u@h/", "[fe80::1%25eth0]:1", strings.Repeat("h", 300)} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		proxy, err := proxyOf([]assignment{{"HTTPS_PROXY", text, 1}})
+		checkParsed(t, proxy, err)
+	})
+}

@@ -1,0 +1,152 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus/testutil"
+	"github.com/prometheus/common/expfmt"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+)
+
+// watched is a Reloader whose environment sets the proxy environment:1.
+type watched struct {
+	*Reloader
+	t       *testing.T
+	dir     string
+	log     fake.Log
+	hangups chan os.Signal
+	applied atomic.Int32
+}
+
+func watch(t *testing.T, files map[string]string, test func(*watched)) {
+	synctest.Test(t, func(t *testing.T) {
+		w := &watched{t: t, dir: t.TempDir(), hangups: make(chan os.Signal)}
+		write(t, w.dir, "config.yml", "")
+		for name, content := range files {
+			write(t, w.dir, name, content)
+		}
+		var err error
+		w.Reloader, err = NewReloader(Loader{
+			Flags:  Flags{ConfigFile: w.path("config.yml"), ProxyFile: w.path("proxy.env")},
+			Getenv: func(name string) string { return map[string]string{"https_proxy": "environment:1"}[name] },
+		}, slog.New(slog.NewTextHandler(&w.log, nil)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		w.Start(func(Settings) { w.applied.Add(1) })
+		go w.Watch(t.Context(), w.hangups)
+		test(w)
+	})
+}
+
+func (w *watched) path(name string) string {
+	return filepath.Join(w.dir, name)
+}
+
+func (w *watched) must(errs ...error) {
+	w.t.Helper()
+	if err := errors.Join(errs...); err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+// want lets two seconds pass, and checks the metrics.
+func (w *watched) want(proxy string, successful int) {
+	w.t.Helper()
+	time.Sleep(2 * time.Second)
+	synctest.Wait()
+	const prefix = "cloud_provider_exporter_"
+	text, err := testutil.CollectAndFormat(w, expfmt.TypeTextPlain, prefix+"proxy_info", prefix+"config_last_reload_successful")
+	got := string(text)
+	if err != nil || !strings.Contains(got, fmt.Sprintf("\n%sconfig_last_reload_successful %d", prefix, successful)) ||
+		strings.Contains(got, "proxy_info") != (proxy != "") || proxy != "" && !strings.Contains(got, `proxy="http://`+proxy+`"`) {
+		w.t.Errorf("want %q and %d, got %v:\n%s", proxy, successful, err, got)
+	}
+}
+
+func TestProxyComesWholeFromTheFirstPlace(t *testing.T) {
+	watch(t, nil, func(w *watched) {
+		w.want("environment:1", 1)
+		write(t, w.dir, "config.yml", "proxy: {https_proxy: 'config:1'}")
+		w.want("config:1", 1)
+		write(t, w.dir, "proxy.env", "HTTPS_PROXY=file:1")
+		w.want("file:1", 1)
+		write(t, w.dir, "proxy.env", "# none here")
+		w.want("", 1)
+		if n := strings.Count(w.log.String(), "does not exist"); n != 1 {
+			t.Errorf("the missing file was logged %d times", n)
+		}
+	})
+}
+
+func TestBadFileChangesNothing(t *testing.T) {
+	watch(t, map[string]string{"proxy.env": "HTTPS_PROXY=good:1"}, func(w *watched) {
+		write(t, w.dir, "proxy.env", `HTTPS_PROXY="http://u:`+password)
+		write(t, w.dir, "config.yml", "zone: new")
+		w.want("good:1", 0)
+		w.want("good:1", 0)
+		w.must(os.Remove(w.path("proxy.env")))
+		w.want("good:1", 0)
+		if log := w.log.String(); w.applied.Load() != 1 || strings.Count(log, "\n") != 2 || strings.Contains(log, password) {
+			t.Errorf("applied %d times; the log:\n%s", w.applied.Load(), log)
+		}
+		write(t, w.dir, "proxy.env", "HTTPS_PROXY=mended:1")
+		w.want("mended:1", 1)
+	})
+}
+
+func TestFileThatIsBeingWrittenIsNotDirect(t *testing.T) {
+	watch(t, map[string]string{"proxy.env": "HTTPS_PROXY=old:1"}, func(w *watched) {
+		time.Sleep(pollInterval * 3 / 4)
+		write(t, w.dir, "proxy.env", "")
+		time.Sleep(pollInterval * 3 / 4)
+		write(t, w.dir, "proxy.env", "HTTPS_PROXY=new:1")
+		if w.want("new:1", 1); w.applied.Load() != 2 {
+			t.Errorf("applied %d times", w.applied.Load())
+		}
+	})
+}
+
+func TestSymlinkSwapOfAConfigMap(t *testing.T) {
+	watch(t, nil, func(w *watched) {
+		w.must(os.Symlink("..data/proxy.env", w.path("proxy.env")))
+		for _, name := range []string{"one", "two"} {
+			w.must(os.Mkdir(w.path(name), 0o700))
+			write(t, w.path(name), "proxy.env", "HTTPS_PROXY="+name+":1")
+			w.must(os.Symlink(name, w.path("..new")), os.Rename(w.path("..new"), w.path("..data")))
+			w.want(name+":1", 1)
+		}
+	})
+}
+
+func TestCAFileThatAppearsLater(t *testing.T) {
+	watch(t, nil, func(w *watched) {
+		write(t, w.dir, "config.yml", "ca_file: ca.pem")
+		w.want("environment:1", 0)
+		write(t, w.dir, "ca.pem", fake.NewCA().PEM())
+		w.want("environment:1", 1)
+	})
+}
+
+func TestHangupAppliesOnlyAChange(t *testing.T) {
+	watch(t, nil, func(w *watched) {
+		w.hangups <- syscall.SIGHUP
+		synctest.Wait()
+		write(t, w.dir, "config.yml", "zone: a")
+		w.hangups <- syscall.SIGHUP
+		if synctest.Wait(); w.applied.Load() != 2 {
+			t.Errorf("applied %d times, want once at the start and once for the change", w.applied.Load())
+		}
+	})
+}

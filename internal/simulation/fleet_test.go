@@ -1,0 +1,125 @@
+package simulation
+
+import (
+	"log/slog"
+	"net/http"
+	"slices"
+	"strconv"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cache"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+)
+
+const (
+	scrapeInterval = 15 * time.Second
+	namedWithin    = 15 * time.Minute
+	steadyFor      = 2 * cache.DefaultTTL
+)
+
+// fleet counts what its nodes send, by the second since they all started.
+type fleet struct {
+	start time.Time
+	mu    sync.Mutex
+	// ec2 and nodeGets are indexed by the second.
+	ec2, nodeGets [(namedWithin+steadyFor)/time.Second + 60]int
+	uncached      int
+	named         int
+	lastNamed     time.Duration
+}
+
+func (f *fleet) count(change func(second int)) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	change(int(time.Since(f.start) / time.Second))
+}
+
+func (f *fleet) network(m fake.Machine) network {
+	limit := rate.NewLimiter(20, 100)
+	throttle := fake.InMemory{Handler: fake.EC2Error(http.StatusServiceUnavailable, "RequestLimitExceeded")}
+	net := healthy(m)
+	return network{
+		metadata: net.metadata,
+		kubernetes: roundTripper(func(r *http.Request) (*http.Response, error) {
+			f.count(func(second int) {
+				f.nodeGets[second]++
+				if r.URL.RequestURI() != "/api/v1/nodes/"+m.Name+"?resourceVersion=0" {
+					f.uncached++
+				}
+			})
+			return net.kubernetes.RoundTrip(r)
+		}),
+		outside: roundTripper(func(r *http.Request) (*http.Response, error) {
+			if f.count(func(second int) { f.ec2[second]++ }); !limit.Allow() {
+				return throttle.RoundTrip(r)
+			}
+			return net.outside.RoundTrip(r)
+		}),
+	}
+}
+
+func sum(counts []int) (total int) {
+	for _, n := range counts {
+		total += n
+	}
+	return total
+}
+
+func TestFleetStartsTogether(t *testing.T) {
+	sizes := []int{500, 5000}
+	if testing.Short() {
+		sizes = sizes[:1]
+	}
+	for _, size := range sizes {
+		t.Run(strconv.Itoa(size), func(t *testing.T) { synctest.Test(t, func(t *testing.T) { runFleet(t, size) }) })
+	}
+}
+
+func runFleet(t *testing.T, size int) {
+	f, m := &fleet{start: time.Now()}, fake.Tagged().EKS()
+	net, nodes := f.network(m), make([]*node, size)
+	var scraping sync.WaitGroup
+	for i := range nodes {
+		named := sync.OnceFunc(func() { f.count(func(int) { f.named, f.lastNamed = f.named+1, time.Since(f.start) }) })
+		nodes[i] = startNode(m, net, slog.DiscardHandler, func(s *fact.Snapshot) {
+			if s.Fields[fact.Cluster].Value == "Payments" {
+				named()
+			}
+		})
+		scraping.Go(func() {
+			defer nodes[i].Close()
+			// Prometheus spreads its targets over the interval.
+			time.Sleep(scrapeInterval * time.Duration(i) / time.Duration(size))
+			for ; time.Since(f.start) < namedWithin+steadyFor; time.Sleep(scrapeInterval) {
+				nodes[i].Touch()
+			}
+		})
+	}
+	scraping.Wait()
+
+	series := 0
+	for _, n := range nodes {
+		series += len(n.series(t)) + otherSeries - 1 // no proxy
+	}
+	steady := f.nodeGets[namedWithin/time.Second:]
+	perTTL := float64(sum(steady)) / float64(size) / float64(steadyFor/cache.DefaultTTL)
+	late := sum(f.ec2[f.lastNamed/time.Second+1:])
+	t.Logf("named %d of %d in %s; EC2 calls %d, and %d afterwards; Node GETs a node a TTL %.2f, at most %d in a second; series %d",
+		f.named, size, f.lastNamed.Round(time.Second), sum(f.ec2[:]), late, perTTL, slices.Max(steady), series)
+	if f.named != size || f.lastNamed > namedWithin || late != 0 {
+		t.Error("every node must be named in time, and EC2 then left alone")
+	}
+	if perTTL < 0.9 || perTTL > 1.12 || f.uncached != 0 {
+		t.Errorf("want one Node GET a TTL, from the cache; %d were not", f.uncached)
+	}
+	// In step, a fifteenth of the fleet would refresh in each second of one scrape interval.
+	if slices.Max(steady) > size/25 {
+		t.Error("the refreshes are in step")
+	}
+}
