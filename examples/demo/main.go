@@ -1,0 +1,110 @@
+// Command demo runs the real exporter on a small simulated fleet. Every service
+// is a fake on loopback, and nothing else is contacted.
+//
+// Its arguments, such as --metrics.prefix-labels, go to every exporter.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"log/slog"
+	"net/http"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cli"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/exporter"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/server"
+)
+
+type member struct {
+	name, story string
+	machine     fake.Machine
+	// prepare, if not nil, runs before the exporter starts.
+	prepare func(*fake.World)
+}
+
+func fleet() []member {
+	p := fake.Platforms()
+	return []member{
+		{"eks", "named by its tags", p["eks"], nil},
+		{"eks-hop-limit", "behind hop limit 1, and healthy", p["eks-hop-limit"], nil},
+		{"gke", "with Workload Identity", p["gke"], nil},
+		{"aks", "named by its ConfigMap", p["aks"], nil},
+		{"stack-hub", "signs in with AD FS", p["aks-engine"], nil},
+		{"aks-edge", "behind a proxy", p["aks-edge"], func(w *fake.World) {
+			const proxy = "http://proxy.site.example:8080"
+			w.AddProxy(proxy, &fake.Proxy{})
+			w.Args = append(w.Args, "--proxy.file="+w.Write("proxy.env", "HTTPS_PROXY="+proxy), "--connectivity.url=https://portal.example")
+		}},
+		{"kind", "on a laptop", p["kind"], nil},
+		{"generic", "bare metal, sends nothing", p["generic"], nil},
+		{"azure", "FAILING: its metadata service is down", p["azure"], func(w *fake.World) {
+			w.Break(fake.MetadataService, fake.Reply(http.StatusServiceUnavailable, ""))
+		}},
+	}
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, os.Args[1:])
+	if stop(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context, args []string) error {
+	fake.Isolate()
+	dir, err := os.MkdirTemp("", "cloud_provider_exporter-demo")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	rules, err := filepath.Abs("examples/chart/files/rules.yml")
+	if err != nil {
+		return err
+	}
+
+	fmt.Print("A SIMULATED fleet: real exporters on fake clouds. Each also serves /metrics.\n\n")
+	config := fmt.Sprintf("global: {scrape_interval: 2s, evaluation_interval: 2s}\nrule_files: [%q]\nscrape_configs:\n", rules)
+	for _, m := range fleet() {
+		address, err := m.start(filepath.Join(dir, m.name), args)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("  %-14s http://%s/explain  %s\n", m.name, address, m.story)
+		config += fmt.Sprintf("  - {job_name: cloud_provider_exporter/%s, static_configs: [{targets: [%q]}]}\n", m.name, address)
+	}
+	path := filepath.Join(dir, "prometheus.yml")
+	if err := os.WriteFile(path, []byte(config), 0o600); err != nil {
+		return err
+	}
+	fmt.Printf("\nTo scrape them: prometheus --config.file=%s\nCtrl-C ends the demo.\n", path)
+	<-ctx.Done()
+	return nil
+}
+
+// start runs the member until the process ends, and returns its exporter's address.
+func (m member) start(dir string, args []string) (string, error) {
+	w := fake.Start(m.machine, dir)
+	if m.prepare != nil {
+		m.prepare(w)
+	}
+	flags, err := cli.Parse(slices.Concat(w.Args, []string{w.Trust(), "--cache.ttl=15s"}, args), os.Stdout)
+	if err != nil {
+		return "", err
+	}
+	logger := slog.New(slog.DiscardHandler)
+	e, err := exporter.New(flags.Exporter, w.Host(), logger)
+	if err != nil {
+		return "", err
+	}
+	e.Start()
+	handler, err := server.Handler(e, flags.Routes, logger)
+	return w.Listen(nil, handler), err
+}
