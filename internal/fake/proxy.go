@@ -21,6 +21,8 @@ type Proxy struct {
 	UserPassword string
 	// Refuse, if not 0, is the status with which every tunnel is refused.
 	Refuse int
+	// Address is where it listens, once it has been added.
+	Address string
 
 	dial    upstream.Dialer
 	open    atomic.Int64
@@ -36,7 +38,8 @@ func (w *World) AddProxy(rawURL string, p *Proxy) *Proxy {
 		config = w.CA.TLSConfig()
 	}
 	p.dial = w.Dial
-	w.Alias(u.Host, w.Listen(config, p))
+	p.Address = w.Listen(config, p)
+	w.Alias(u.Host, p.Address)
 	return p
 }
 

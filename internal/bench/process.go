@@ -1,0 +1,103 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+)
+
+// process is an exporter under measurement. Any error ends the benchmark.
+type process struct {
+	cmd    *exec.Cmd
+	url    string
+	client *http.Client
+	// started is the time from exec to the first complete scrape.
+	started time.Duration
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// launch starts a program and scrapes it until the answer holds complete.
+func launch(complete string, env []string, program string, args ...string) *process {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	address := listener.Addr().String()
+	_ = listener.Close()
+	p := &process{
+		cmd: exec.Command(program, append(args, "--web.listen-address="+address)...), url: "http://" + address + "/metrics",
+		// It keeps its connection and asks for gzip, as Prometheus does.
+		client: &http.Client{Transport: &http.Transport{DialContext: fake.DialLoopback}},
+	}
+	p.cmd.Env = env
+	began := time.Now()
+	must(0, p.cmd.Start())
+	for {
+		if body, _ := p.scrape(); strings.Contains(body, complete) {
+			p.started = time.Since(began)
+			return p
+		}
+		if time.Since(began) > time.Minute {
+			p.stop()
+			panic(program + " gives no complete scrape")
+		}
+		time.Sleep(200 * time.Microsecond)
+	}
+}
+
+func (p *process) stop() {
+	_ = p.cmd.Process.Kill()
+	_ = p.cmd.Wait()
+}
+
+func (p *process) scrape() (string, error) {
+	reply, err := upstream.Fetch(context.Background(), p.client, upstream.Request{URL: p.url})
+	return string(reply.Body), err
+}
+
+// scrapes returns how long each of n scrapes took, in milliseconds.
+func (p *process) scrapes(n int, pause time.Duration) []float64 {
+	times := make([]float64, n)
+	for i := range times {
+		began := time.Now()
+		must(p.scrape())
+		times[i] = time.Since(began).Seconds() * 1e3
+		time.Sleep(pause)
+	}
+	return times
+}
+
+// cpu returns the milliseconds that the process's threads have run for.
+func (p *process) cpu() (total float64) {
+	for _, path := range must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", p.cmd.Process.Pid))) {
+		total += number(string(must(os.ReadFile(path))), "") / 1e6
+	}
+	return total
+}
+
+// memory returns a line of the process's status, in MiB.
+func (p *process) memory(name string) float64 {
+	return number(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid)))), name+":") / 1024
+}
+
+// number returns the number that follows prefix at the start of a line.
+func number(text, prefix string) float64 {
+	_, rest, found := strings.Cut("\n"+text, "\n"+prefix)
+	if !found {
+		panic("there is no " + prefix)
+	}
+	return must(strconv.ParseFloat(strings.Fields(rest)[0], 64))
+}

@@ -1,0 +1,161 @@
+//go:build e2e
+
+// Package e2e runs the built exporter against real programs. A missing program
+// fails its test: .ci/install-tools gets them all.
+//
+// The tests run in a network namespace that has only loopback, where fixed
+// ports are free and no real metadata service can be reached.
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+)
+
+const (
+	// builtVariable holds the directory of the built programs inside the namespace.
+	builtVariable = "CLOUD_PROVIDER_EXPORTER_E2E"
+	exporterURL   = "http://127.0.0.1:19637"
+)
+
+func TestMain(m *testing.M) {
+	if os.Getenv(builtVariable) != "" {
+		fake.Isolate()
+		os.Exit(m.Run())
+	}
+	if err := buildAndSeal(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// buildAndSeal builds while there is still a network, and runs the tests without one.
+func buildAndSeal() error {
+	dir, err := os.MkdirTemp("", "e2e")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	namespace := "-rn"
+	if os.Getuid() == 0 {
+		namespace = "-n"
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	for _, args := range [][]string{
+		{"make", "dist", "PLATFORMS=linux/" + runtime.GOARCH, "TARBALLS=" + dir},
+		{"sh", "-c", `tar -xzf "$0"/*.tar.gz -C "$0" --strip-components=1`, dir},
+		{"go", "build", "-o", dir, "./examples/demo"},
+		append([]string{"unshare", namespace, "sh", "-c", `ip link set lo up && exec "$@"`, "sh", self}, os.Args[1:]...),
+	} {
+		cmd := exec.Command(args[0], args[1:]...)
+		cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.Env = "../..", os.Stdout, os.Stderr, append(os.Environ(), builtVariable+"="+dir)
+		if err := cmd.Run(); err != nil {
+			return fmt.Errorf("%s: %w", args[0], err)
+		}
+	}
+	return nil
+}
+
+func built(name string) string {
+	return filepath.Join(os.Getenv(builtVariable), name)
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// run returns what a program prints. It fails the test if the program does.
+func run(t *testing.T, stdin string, args ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), args[0], args[1:]...)
+	var stderr bytes.Buffer
+	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%v: %v\n%s%s", args, err, out, &stderr)
+	}
+	return string(out)
+}
+
+type daemon struct {
+	*exec.Cmd
+	log fake.Log
+}
+
+// start runs a program until the test ends.
+func start(t *testing.T, cmd *exec.Cmd) *daemon {
+	t.Helper()
+	d := &daemon{Cmd: cmd}
+	cmd.Stdout, cmd.Stderr = &d.log, &d.log
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_ = cmd.Process.Signal(syscall.SIGTERM)
+		kill := time.AfterFunc(5*time.Second, func() { _ = cmd.Process.Kill() })
+		defer kill.Stop()
+		if err := cmd.Wait(); err != nil && cmd.Path == built("cloud_provider_exporter") {
+			t.Errorf("after SIGTERM: %v", err)
+		}
+		if text := d.log.String(); t.Failed() {
+			t.Logf("%s said:\n%s", cmd.Path, text[max(0, len(text)-4000):])
+		}
+	})
+	return d
+}
+
+func newWorld(t *testing.T, m fake.Machine) *fake.World {
+	w := fake.Start(m, t.TempDir())
+	t.Cleanup(w.Close)
+	return w
+}
+
+// exporter returns the command that runs the unpacked archive, outside the checkout.
+func exporter(w *fake.World, args ...string) *exec.Cmd {
+	cmd := exec.Command(built("cloud_provider_exporter"), slices.Concat(args, w.Args)...)
+	cmd.Dir, cmd.Env = w.Dir, w.Environ()
+	return cmd
+}
+
+// get returns the body of any answer, or "" if there is none.
+func get(t *testing.T, url string) string {
+	reply, _ := upstream.Fetch(t.Context(), fake.Client(), upstream.Request{URL: url})
+	return string(reply.Body)
+}
+
+// await returns the body at url once it holds part.
+func await(t *testing.T, url, part string) (body string) {
+	t.Helper()
+	fake.Eventually(t, part+" at "+url, func() bool {
+		body = get(t, url)
+		return strings.Contains(body, part)
+	})
+	return body
+}
+
+func wantAll(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("want %q in:\n%s", part, text)
+		}
+	}
+}
