@@ -8,6 +8,8 @@ import (
 	"log"
 	"net/http"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -33,13 +35,21 @@ func main() {
 	}
 	dir := must(os.MkdirTemp("", "bench"))
 	defer func() { _ = os.RemoveAll(dir) }()
-	b := bench{os.Args[1], os.Args[2], fake.Start(fake.Platforms()["eks"], dir)}
+	b := bench{install(os.Args[1], dir), install(os.Args[2], dir), fake.Start(fake.Platforms()["eks"], dir)}
 	defer b.world.Close()
 
 	fmt.Printf("A simulated EKS node on %d cores. The binary has %.1f MB.\n", runtime.NumCPU(), float64(must(os.Stat(b.exporter)).Size())/1e6)
 	b.compare()
 	b.soak()
 	b.hang()
+}
+
+// install copies a program into dir. How much of a binary counts as resident
+// depends on how it came into the page cache, so both come in the same way.
+func install(program, dir string) string {
+	path := filepath.Join(dir, filepath.Base(program))
+	must(exec.Command("cp", program, path).Output())
+	return path
 }
 
 func (b bench) ours(args ...string) *process {

@@ -51,7 +51,9 @@ func TestPrometheusScrapesOverTLS(t *testing.T) {
 
 func TestRulesAndScrapeConfig(t *testing.T) {
 	run(t, "", append([]string{"promtool", "test", "rules"}, must(filepath.Glob("examples/prometheus/*_test.yml"))...)...)
-	run(t, "", "promtool-kubernetes", "check", "config", "examples/prometheus/prometheus.yml")
+	start(t, exec.Command("prometheus-kubernetes", "--config.file=examples/prometheus/prometheus.yml",
+		"--storage.tsdb.path="+t.TempDir(), "--web.listen-address=127.0.0.1:9090"))
+	await(t, prometheusURL+"/api/v1/rules", "cluster:spot_cores:ratio")
 }
 
 // startDemo returns what the demo prints.

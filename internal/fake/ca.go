@@ -49,7 +49,10 @@ func (ca *CA) Issue(host string) *tls.Certificate {
 
 // TLSConfig returns a server's configuration that answers to any name.
 func (ca *CA) TLSConfig() *tls.Config {
-	return &tls.Config{GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) { return ca.Issue(hello.ServerName), nil }}
+	return &tls.Config{
+		Certificates:   []tls.Certificate{*ca.Issue("")}, // for a client that names no host
+		GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) { return ca.Issue(hello.ServerName), nil },
+	}
 }
 
 // CertificatePEM encodes a certificate.

@@ -38,7 +38,8 @@ func redact(proxy *url.URL) string {
 	return proxy.Scheme + "://" + proxy.Host
 }
 
-var hostName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
+// Any character beyond ASCII may be part of an international name.
+var hostName = regexp.MustCompile(`^[\w[:^ascii:]][\w[:^ascii:].-]*$`)
 
 // ParseProxyURL checks a proxy's address and returns it in full, with scheme
 // and port. Go's own parser would take many a mistake for "no proxy", or for a

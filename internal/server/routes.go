@@ -53,6 +53,8 @@ func Handler(e *exporter.Exporter, o Options, logger *slog.Logger) (http.Handler
 	mux := http.NewServeMux()
 	metrics := promhttp.HandlerFor(e.Registry(!o.DisableExporterMetrics), promhttp.HandlerOpts{
 		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelDebug), ErrorHandling: promhttp.ContinueOnError,
+		// A scrape is about 6 kB. A compressor would hold more memory than all the rest of the heap.
+		DisableCompression: true,
 	})
 	mux.Handle("GET "+exactly(o.TelemetryPath), limited(afterFirstResult(e, metrics)))
 	mux.Handle("GET /explain", limited(afterFirstResult(e, explain.Handler(e.Report))))
