@@ -20,6 +20,8 @@ linters:
         - (io.ReadCloser).Close
         - (net.Conn).Close
         - (*os.File).Close
+        - (*net/http.Server).Close
+        - os.RemoveAll
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln

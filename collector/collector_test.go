@@ -31,7 +31,7 @@ func (m *moody) Name() string                                      { return *cmp
 func (m *moody) Detect(context.Context) (provider.Provider, error) { return m, nil }
 func (m *moody) Region(context.Context) (string, error)            { return (*m.region.Load())() }
 func (m *moody) answer(region string) {
-	m.region.Store(new(func() (string, error) { return region, nil }))
+	m.region.Store(new(func() (string, error) { return region, nil })) //nolint:unparam // The type is the field's.
 }
 
 // scrapeAfter scrapes for some minutes, and returns the last scrape.

@@ -64,7 +64,7 @@ func run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
+	defer os.RemoveAll(dir)
 	rules, err := filepath.Abs("examples/chart/files/rules.yml")
 	if err != nil {
 		return err

@@ -34,7 +34,7 @@ func main() {
 		log.Fatal("usage: bench EXPORTER NODE_EXPORTER")
 	}
 	dir := must(os.MkdirTemp("", "bench"))
-	defer func() { _ = os.RemoveAll(dir) }()
+	defer os.RemoveAll(dir)
 	b := bench{install(os.Args[1], dir), install(os.Args[2], dir), fake.Start(fake.Platforms()["eks"], dir)}
 	defer b.world.Close()
 

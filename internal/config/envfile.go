@@ -66,7 +66,7 @@ func (s *scanner) statement() error {
 	}
 	s.take(len(match[0]))
 	name := match[1]
-	if strings.EqualFold(name, "Environment") {
+	if strings.EqualFold(name, "Environment") || strings.EqualFold(name, "DefaultEnvironment") { // AKS writes the second
 		return s.environment()
 	}
 	if name == "EnvironmentFile" {

@@ -47,6 +47,7 @@ func goodProxyFiles() map[string]string {
 		"last-wins.env":   expand("HTTPS_PROXY=old:1\nHTTPS_PROXY=URL\nhttps_proxy=lower:1\nNO_PROXY=\nno_proxy=a,.b\n"),
 		"multi-line.env":  expand("KEY=\"one\nHTTPS_PROXY=inside:1\n\"\nOTHER=it's\nHTTPS_PROXY=URL\nNO_PROXY=\"a\"',.b'\n"),
 		"proxy.conf":      expand("[Service]\n; site\nEnvironment=HTTP_PROXY=old:1\nEnvironment=\nEnvironment=\"HTTPS_PROXY=ESCAPED\" \\\n  NO_PROXY='a, .b'\n"),
+		"aks.conf":        expand("[Manager]\nDefaultEnvironment=\"HTTPS_PROXY=ESCAPED\"\nDefaultEnvironment=\"no_proxy=a,.b\"\n"),
 		"aksedge.JSON":    expand("{\n\"Arc\": {\"ClientSecret\": \"x\"},\n\"Network\": {\"Proxy\": {\"Http\": null, \"Https\": \"URL\", \"No\": \"a;.b\"}}\n}\n"),
 		"wrapped.json":    expand(`{"AksEdgeConfig": {"network": {"proxy": {"https": "URL", "no": "a,.b"}}}}` + "\n"),
 	}

@@ -47,7 +47,7 @@ func buildAndSeal() error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
+	defer os.RemoveAll(dir)
 	namespace := "-rn"
 	if os.Getuid() == 0 {
 		namespace = "-n"

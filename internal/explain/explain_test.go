@@ -38,8 +38,7 @@ func report() explain.Report {
 }
 
 func TestText(t *testing.T) {
-	const want = `Detection failed: a source failed, and a label is kept from before or the region
-is unknown.
+	const want = `Detection failed: without metadata (hop_limit), labels rest on kept values.
 
 provider  eks: the token was issued by EKS
 cloud     aws: eks runs on it (kept from before a source failed)

@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/connectivity"
@@ -168,13 +168,22 @@ func trouble(p *fact.Problem) Trouble {
 
 // Verdict says in a sentence how the last detection went.
 func (r Report) Verdict() string {
+	var failed []string
+	for _, a := range r.Attempts {
+		if a.Outcome == fact.Failed {
+			failed = append(failed, a.outcome(string(a.Source)))
+		}
+	}
+	sources := strings.Join(failed, " and ")
 	switch {
 	case r.Pending:
 		return "The first detection has not ended yet."
+	case !r.Success && r.Fields[fact.Region].Value == "":
+		return "Detection failed: without " + sources + ", the region is unknown."
 	case !r.Success:
-		return "Detection failed: a source failed, and a label is kept from before or the region is unknown."
-	case slices.ContainsFunc(r.Attempts, func(a Attempt) bool { return a.Outcome == fact.Failed }):
-		return "Detection succeeded, although a source failed."
+		return "Detection failed: without " + sources + ", labels rest on kept values."
+	case failed != nil:
+		return "Detection succeeded without " + sources + "."
 	default:
 		return "Detection succeeded."
 	}

@@ -135,7 +135,7 @@ func (d *detection) values(id identity) (have, detected fact.Values) {
 func (d *detection) refuse(source fact.Source, p *fact.Problem) {
 	switch attempt := d.attemptAt(source); {
 	case attempt == nil:
-		d.record(source, "", time.Now(), p)
+		_ = d.record(source, "", time.Now(), p)
 	case attempt.Outcome != fact.Failed:
 		attempt.Outcome, attempt.Problem = fact.Failed, *p.WithRemedy(usualRemedy(source, p.Reason))
 	}

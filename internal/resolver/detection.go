@@ -105,7 +105,7 @@ func (d *detection) readLocal() {
 		d.learn(func(k *knowledge) { k.Token = token })
 	}
 	if err == nil || fact.ProblemOf(err).Failed() {
-		d.record(fact.Token, "service account token", began, err)
+		_ = d.record(fact.Token, "service account token", began, err)
 	}
 	name := cmp.Or(d.NodeName, d.kept.Token.NodeName, d.Hostname)
 	d.learn(func(k *knowledge) { k.NodeName = name })

@@ -14,7 +14,10 @@ func usualRemedy(source fact.Source, reason fact.Reason) string {
 	case reason == fact.Throttled && source == fact.CloudAPI:
 		return "The exporter backs off and asks only until it has the value. Setting the value with its flag spares the call."
 	case reason == fact.Throttled, reason == fact.ServerError:
-		return "This usually passes. The exporter keeps its labels and asks again, at growing intervals."
+		service := map[fact.Method]string{
+			fact.ViaMetadata: "metadata service", fact.ViaKubernetes: "Kubernetes API", fact.ViaCloudAPI: "cloud's API",
+		}[source.Method()]
+		return "Wait for the " + service + " to recover: the exporter keeps its labels and asks again, at growing intervals."
 	case source.Method() == fact.ViaKubernetes:
 		return kubernetesRemedy(reason)
 	case source == fact.Metadata && reason == fact.Denied:

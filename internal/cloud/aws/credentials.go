@@ -71,7 +71,7 @@ func signIn(ctx context.Context, q cloud.Query, region string, remote *upstream.
 // sendThrough makes every client of the SDK send with ours. Setting HTTPClient
 // would be plainer, but the SDK then refuses to start if AWS_CA_BUNDLE is set.
 func sendThrough(client upstream.Doer) func(*middleware.Stack) error {
-	handler := smithyhttp.NewClientHandler(client)
+	handler := smithyhttp.NewClientHandlerWithOptions(client)
 	send := middleware.DeserializeMiddlewareFunc("Send", func(ctx context.Context, in middleware.DeserializeInput, _ middleware.DeserializeHandler) (
 		middleware.DeserializeOutput, middleware.Metadata, error,
 	) {
