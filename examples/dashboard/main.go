@@ -27,6 +27,7 @@ func main() {
 }
 
 func render() (string, error) {
+	//nolint:staticcheck // Only recent Grafanas import the schema that replaces this one.
 	b := dashboard.NewDashboardBuilder("Cloud providers").Uid("cloud-provider-exporter").Tags([]string{"cloud_provider_exporter"}).
 		Description("Where each node runs. Needs the exporter's recording rules.").Time("now-6h", "now").Refresh("1m").
 		WithVariable(dashboard.NewDatasourceVariableBuilder("datasource").Label("Data source").Type("prometheus")).

@@ -1,0 +1,138 @@
+package main
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/distro"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+)
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// pairs maps the first group of each match to its second.
+func pairs(pattern, text string) map[string]string {
+	found := map[string]string{}
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		found[match[1]] = match[2]
+	}
+	return found
+}
+
+func wantSame(t *testing.T, documented, actual map[string]string) {
+	t.Helper()
+	if len(actual) == 0 || !maps.Equal(documented, actual) {
+		t.Errorf("the docs have\n%v\nand the program has\n%v", documented, actual)
+	}
+}
+
+func TestDocumentedFlags(t *testing.T) {
+	_, help, _ := command(t, world(t, "generic"), "detect", "--help")
+	// A flag's default is shown after it. A placeholder is in upper case.
+	actual := pairs(`(?m)^ +(?:-h, )?--(?:\[no-\])?([a-z.-]+)(?:="?([^A-Z" ][^" ]*))?`, help)
+	actual["web.systemd-socket"] = "" // only Linux has it
+	wantSame(t, pairs("(?m)^\\| `--([a-z.-]+)` \\|[^|]*\\| (?:`([^`]+)`)?", read(t, "docs/configuration.md")), actual)
+}
+
+func TestDocumentedMetrics(t *testing.T) {
+	w := world(t, "gke")
+	w.Break(fake.MetadataService, fake.Reply(http.StatusInternalServerError, ""))
+	w.Env["HTTPS_PROXY"] = "127.0.0.1:1"
+	_, scrape, _ := command(t, w, "detect", "--output=prometheus", "--connectivity.url=https://portal.example")
+	parser := expfmt.NewTextParser(model.UTF8Validation)
+	families, err := parser.TextToMetricFamilies(strings.NewReader(scrape))
+	if err != nil {
+		t.Fatal(err)
+	}
+	actual := map[string]string{}
+	for name, family := range families {
+		var labels []string
+		for _, label := range family.GetMetric()[0].GetLabel() {
+			labels = append(labels, label.GetName())
+		}
+		actual[name] = strings.Join(labels, ",")
+	}
+	documented := pairs("(?m)^\\| `(cloud_provider_\\w+)` \\|([^|]*)", read(t, "docs/metrics.md"))
+	for name, labels := range documented {
+		documented[name] = strings.Join(slices.Sorted(strings.SplitSeq(strings.ReplaceAll(labels, " ", ""), ",")), ",")
+	}
+	wantSame(t, documented, actual)
+}
+
+func TestDocumentedPlatforms(t *testing.T) {
+	_, _, refusal := command(t, world(t, "generic"), "--cloud-provider=none")
+	_, names, _ := strings.Cut(strings.TrimSpace(refusal), "the valid names are ")
+	page := read(t, "docs/providers.md")
+	for name := range strings.SplitSeq(names, ", ") {
+		if !strings.Contains(page, "\n| `"+name+"`") {
+			t.Errorf("%q has no row", name)
+		}
+	}
+}
+
+func TestAlertsFollowTheProgram(t *testing.T) {
+	rules := read(t, "examples/chart/files/rules.yml")
+	wantSame(t, pairs(`(?m)^## (Cloud\w+)()`, read(t, "docs/runbook.md")), pairs(`alert: (\w+)()`, rules))
+	var managed []string
+	for _, d := range distro.All() {
+		if d.Managed {
+			managed = append(managed, d.Name)
+		}
+	}
+	if want := `provider=~"` + strings.Join(managed, "|") + `"`; !strings.Contains(rules, want) {
+		t.Errorf("the rules lack %s", want)
+	}
+}
+
+func TestChartHasTheProgramsVersion(t *testing.T) {
+	if want := "\nappVersion: " + release; !strings.Contains(read(t, "examples/chart/Chart.yaml"), want) {
+		t.Errorf("Chart.yaml lacks %q", want)
+	}
+}
+
+func TestExampleFilesAreValid(t *testing.T) {
+	for pattern, flag := range map[string]string{
+		"config.yml": "--config.file", "proxy/*": "--proxy.file",
+		"azure-stack-hub/azure-*": "--azure.config-file", "azure-stack-hub/environment.json": "--azure.environment-file",
+	} {
+		paths, _ := filepath.Glob("examples/" + pattern)
+		if len(paths) == 0 {
+			t.Errorf("nothing matches %s", pattern)
+		}
+		for _, path := range paths {
+			if code, _, log := command(t, world(t, "generic"), "--config.check", flag+"="+path); code != exitOK {
+				t.Error(log)
+			}
+		}
+	}
+}
+
+func TestLinks(t *testing.T) {
+	pages, _ := filepath.Glob("docs/*.md")
+	for _, page := range append(pages, "README.md") {
+		for _, link := range regexp.MustCompile(`\]\(([^)#]*)#?([^)]*)\)`).FindAllStringSubmatch(read(t, page), -1) {
+			target := read(t, filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page))))
+			headings := strings.NewReplacer(" ", "-", "`", "").Replace(strings.ToLower(target))
+			if link[2] != "" && !strings.Contains(headings, "#-"+link[2]+"\n") {
+				t.Errorf("%s: %s leads nowhere", page, link[0])
+			}
+		}
+	}
+}
