@@ -46,7 +46,7 @@ func wantSame(t *testing.T, documented, actual map[string]string) {
 func TestDocumentedFlags(t *testing.T) {
 	_, help, _ := command(t, world(t, "generic"), "detect", "--help")
 	// A flag's default is shown after it. A placeholder is in upper case.
-	actual := pairs(`(?m)^ +(?:-h, )?--(?:\[no-\])?([a-z.-]+)(?:="?([^A-Z" ][^" ]*))?`, help)
+	actual := pairs(`(?m)^(?:      |  -h, )--(?:\[no-\])?([a-z.-]+)(?:="?([^A-Z" ][^" ]*))?`, help)
 	actual["web.systemd-socket"] = "" // only Linux has it
 	wantSame(t, pairs("(?m)^\\| `--([a-z.-]+)` \\|[^|]*\\| (?:`([^`]+)`)?", read(t, "docs/configuration.md")), actual)
 }

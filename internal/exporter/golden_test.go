@@ -26,7 +26,11 @@ func TestGoldenScrapes(t *testing.T) {
 	for name, machine := range fake.Platforms() {
 		t.Run(name, func(t *testing.T) {
 			n := newNode(t, machine)
-			n.detect(n.Trust())
+			for _, f := range n.detect(n.Trust()).Fields {
+				if (f.Value == "") != (f.Hint != "") {
+					t.Errorf("%s is %q, with the remedy %q", f.Name, f.Value, f.Hint)
+				}
+			}
 			scrape := n.print(exporter.Prometheus)
 			if problems, err := promlint.New(strings.NewReader(scrape)).Lint(); err != nil || len(problems) > 0 {
 				t.Errorf("lint: %v %v", problems, err)

@@ -50,7 +50,7 @@ type Value struct {
 	Seen time.Time
 	// Conflicts are the other values that sources gave.
 	Conflicts []Conflict
-	// Remedy says how to fill a primary field that is empty.
+	// Remedy says how to fill a field that is empty.
 	Remedy string
 }
 

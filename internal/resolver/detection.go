@@ -124,11 +124,10 @@ func (d *detection) snapshot() *fact.Snapshot {
 
 	cost := s.Provider.Stale || s.Cloud.Stale || s.Fields[fact.Region].Value == ""
 	for f := range fact.NumFields {
-		if field := &s.Fields[f]; f.Primary() {
-			cost = cost || field.Stale
-			if field.Value == "" {
-				field.Remedy = d.fillRemedy(id, f)
-			}
+		field := &s.Fields[f]
+		cost = cost || field.Stale && f.Primary()
+		if field.Value == "" {
+			field.Remedy = d.fillRemedy(id, f)
 		}
 	}
 	failed := slices.ContainsFunc(d.attempts, func(a fact.Attempt) bool { return a.Outcome == fact.Failed })

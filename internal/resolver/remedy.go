@@ -57,12 +57,16 @@ func (d *detection) fillRemedy(id identity, f fact.Field) string {
 			sources = slices.Insert(sources, 0, fact.ClusterObject)
 		}
 	}
+	instead, otherwise := "", "No source here has it, and no flag sets it."
+	if f.Primary() {
+		instead, otherwise = " Or set --"+f.Flag()+".", "No source here has it. Set --"+f.Flag()+"."
+	}
 	for _, source := range sources {
 		if a := d.attemptAt(source); a != nil && a.Problem.Remedy != "" && mightHave(id, source, f) {
-			return a.Problem.Remedy + " Or set --" + f.Flag() + "."
+			return a.Problem.Remedy + instead
 		}
 	}
-	return "No source here has it. Set --" + f.Flag() + "."
+	return otherwise
 }
 
 func mightHave(id identity, source fact.Source, f fact.Field) bool {
