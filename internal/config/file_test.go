@@ -54,6 +54,8 @@ func TestBadConfigFiles(t *testing.T) {
 		"proxy: http://u:PW@proxy":                             "line 1: proxy must hold the keys",
 		"proxy:\n  https_proxy: http://u:PW":                   "line 2: https_proxy is not a proxy URL",
 		"proxy:\n  no_proxy: [a]":                              "line 2: no_proxy must be a single value",
+		"proxy:\n\tno_proxy: a":                                "line 2: not valid YAML: a tab",
+		"zone:\u00a0a\nregion: b":                              "line 1: not valid YAML: a tab or a no-break space",
 		"zone: a\nzone: b":                                     "line 2: zone is given twice",
 		"zone: \"a\\nb\"":                                      "line 1: zone holds a control character",
 		"zone: " + strings.Repeat("z", 257):                    "longer than 256 bytes",

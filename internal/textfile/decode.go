@@ -26,7 +26,7 @@ func DecodeJSON[T any](text []byte, target *T) error {
 		return fmt.Errorf("line %d: %s: the value has the wrong type", line, typeErr.Field)
 	}
 	if syntaxErr, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("line %d: not valid JSON, or cut short", LineAt(text, int(syntaxErr.Offset)-1))
+		return fmt.Errorf("line %d: not valid JSON: look for a comment, a comma too many, or a file cut short", LineAt(text, int(syntaxErr.Offset)-1))
 	}
 	return err
 }
@@ -70,7 +70,12 @@ func IsNull(node *yaml.Node) bool {
 	return node.Kind == yaml.ScalarNode && node.Tag == "!!null"
 }
 
-var unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
+var (
+	unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
+	// invisibleFault is an indented "key: value" line, or a key, with the wrong kind of space.
+	invisibleFault        = regexp.MustCompile(`(?m)^ *\t\s*\w+:|^ *\w+:\x{a0}`)
+	invisibleFaultMessage = regexp.MustCompile(`cannot start any token|tab character|mapping values|expected ':'`)
+)
 
 func yamlSyntaxError(text []byte, err error) error {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
@@ -79,6 +84,10 @@ func yamlSyntaxError(text []byte, err error) error {
 	if match := unknownAnchor.FindStringSubmatch(message); match != nil {
 		line := LineAt(text, bytes.Index(text, []byte("*"+match[1])))
 		return fmt.Errorf("line %d: not valid YAML: a value that starts with * needs quotes", line)
+	}
+	// The parser's words for these two do not say what to look for.
+	if at := invisibleFault.FindIndex(text); at != nil && invisibleFaultMessage.MatchString(message) {
+		return fmt.Errorf("line %d: not valid YAML: a tab or a no-break space stands where a plain space must", LineAt(text, at[0]))
 	}
 	if line, cause, ok := strings.Cut(message, ": "); ok && strings.HasPrefix(line, "line ") {
 		return fmt.Errorf("%s: not valid YAML: %s", line, cause)
