@@ -68,7 +68,7 @@ dashboard:
 resources:
   requests:
     cpu: 5m
-    memory: 24Mi
+    memory: 32Mi
   limits:
     memory: 64Mi
 

@@ -136,7 +136,7 @@ spec:
               memory: 64Mi
             requests:
               cpu: 5m
-              memory: 24Mi
+              memory: 32Mi
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -40,7 +40,7 @@ func eksPlatforms() map[string]Machine {
 	oneHop.OneHop = true
 	local.Region, local.Zone = "us-west-2", "us-west-2-lax-1a"
 	hidden := oneHop.EKS().Named("ip-10-0-2-44")
-	hidden.Args = []string{"--cluster-name=Payments", "--metadata.timeout=300ms"}
+	hidden.Args = []string{"--cluster-name=Payments"}
 	auto := local.EKS()
 	auto.Node.Labels = Labels{"eks.amazonaws.com/compute-type": "auto", "karpenter.sh/nodepool": "general-purpose"}
 	return map[string]Machine{
