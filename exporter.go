@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 
 	_ "embed"
 
@@ -48,13 +49,7 @@ func main() {
 	// A plain go build or go install sets no version.
 	version.Version = cmp.Or(version.Version, strings.TrimSpace(release))
 
-	// It runs on every node, so it takes one core and a tight heap unless told otherwise.
-	if os.Getenv("GOMAXPROCS") == "" {
-		runtime.GOMAXPROCS(1)
-	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
-	}
+	tuneRuntime()
 
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
@@ -62,6 +57,22 @@ func main() {
 	code := run(ctx, os.Args[1:], process{builtin.Host{Getenv: os.Getenv, Hostname: os.Hostname}, os.Stdout, os.Stderr, hangups})
 	stop()
 	os.Exit(code)
+}
+
+// tuneRuntime makes a process that runs on every node take one core and a tight
+// heap, unless the user has said otherwise.
+func tuneRuntime() {
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(1)
+	}
+	if os.Getenv("GOGC") == "" {
+		// Collections would be a quarter of the start, so one afterwards stands in for them.
+		debug.SetGCPercent(200)
+		time.AfterFunc(100*time.Millisecond, func() {
+			debug.SetGCPercent(50)
+			debug.FreeOSMemory()
+		})
+	}
 }
 
 func run(ctx context.Context, args []string, p process) int {

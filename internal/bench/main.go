@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	rounds          = 9
+	rounds          = 21
 	scrapesPerRound = 500
 	soakScrapes     = 100_000
 )
