@@ -118,8 +118,10 @@ func runFleet(t *testing.T, size int) {
 	if perTTL < 0.9 || perTTL > 1.12 || f.uncached != 0 {
 		t.Errorf("want one Node GET a TTL, from the cache; %d were not", f.uncached)
 	}
-	// In step, a fifteenth of the fleet would refresh in each second of one scrape interval.
-	if slices.Max(steady) > size/25 {
-		t.Error("the refreshes are in step")
+	// In step, the whole fleet would refresh within one scrape interval.
+	for window := range slices.Chunk(steady, int(scrapeInterval/time.Second)) {
+		if sum(window) > size/2 {
+			t.Errorf("%d nodes refreshed together", sum(window))
+		}
 	}
 }
