@@ -82,6 +82,7 @@ func TestBadProxyFiles(t *testing.T) {
 		{"env", "https_proxy=http://u:PW#@proxy:1", "write % as %25, # as %23"},
 		{"env", "HTTP_PROXY=http://u:PW%zz@proxy:1", "HTTP_PROXY is not a proxy URL"},
 		{"env", "HTTPS_PROXY=ftp://u:PW@proxy", "scheme"},
+		{"env", "HTTPS_PROXY=proxy\u200b.example:1", "is not a proxy URL"},
 		{"env", "HTTPS_PROXY=proxy:99999", "port"},
 		{"env", "HTTPS_PROXY=$HTTP_PROXY", "not expanded"},
 		{"env", "HTTPS_PROXY: http://u:PW@proxy:1", "want HTTPS_PROXY=value"},

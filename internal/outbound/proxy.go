@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -38,8 +39,8 @@ func redact(proxy *url.URL) string {
 	return proxy.Scheme + "://" + proxy.Host
 }
 
-// Any character beyond ASCII may be part of an international name.
-var hostName = regexp.MustCompile(`^[\w[:^ascii:]][\w[:^ascii:].-]*$`)
+// Compiled on first use: its Unicode classes are slow to build, and most nodes have no proxy.
+var hostName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`) })
 
 // ParseProxyURL checks a proxy's address and returns it in full, with scheme
 // and port. Go's own parser would take many a mistake for "no proxy", or for a
@@ -80,7 +81,7 @@ func ParseProxyURL(text string) (string, error) {
 
 func isBareHost(u *url.URL) bool {
 	_, notIP := netip.ParseAddr(u.Hostname())
-	return (notIP == nil || hostName.MatchString(u.Hostname())) &&
+	return (notIP == nil || hostName().MatchString(u.Hostname())) &&
 		(u.Path == "" || u.Path == "/") && !strings.HasSuffix(u.Host, ":")
 }
 
