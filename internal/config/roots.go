@@ -17,6 +17,7 @@ func readRoots(path string) (string, error) {
 	}
 	const begin = "-----BEGIN CERTIFICATE-----"
 	var roots []byte
+	usable := false
 	// Block by block, since pem.Decode passes over a damaged one in silence.
 	parts := bytes.Split(text, []byte(begin))
 	offset := len(parts[0])
@@ -25,10 +26,13 @@ func readRoots(path string) (string, error) {
 		if block == nil || block.Type != "CERTIFICATE" {
 			return "", fmt.Errorf("%s: line %d: the certificate is damaged or cut short", path, textfile.LineAt(text, offset))
 		}
-		roots = append(roots, pem.EncodeToMemory(block)...)
+		root := pem.EncodeToMemory(block)
+		roots = append(roots, root...)
+		// One is proof enough. The rest are parsed when a request first needs them.
+		usable = usable || x509.NewCertPool().AppendCertsFromPEM(root)
 		offset += len(begin) + len(part)
 	}
-	if !x509.NewCertPool().AppendCertsFromPEM(roots) {
+	if !usable {
 		return "", fmt.Errorf("%s: holds no certificate in PEM form, which starts with %s", path, begin)
 	}
 	return string(roots), nil
