@@ -15,7 +15,6 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cloud/aws"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cloud/azure"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cloud/gcp"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/kube"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/resolver"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
@@ -84,18 +83,13 @@ func NewResolver(o Options, host Host) (*resolver.Resolver, error) {
 	options := resolver.Options{
 		Clouds: clouds, Custom: o.Custom, Getenv: host.Getenv,
 		Sysfs: os.DirFS(o.Sysfs), ServiceAccount: os.DirFS(o.ServiceAccount),
-		NodeName:       cmp.Or(strings.TrimSpace(o.NodeName), strings.TrimSpace(host.Getenv("NODE_NAME"))),
 		Kube:           kube.InCluster(host.Getenv, o.ServiceAccount, host.Dial),
 		CurrentContext: func() string { return kube.CurrentContext(o.Kubeconfig, host.Getenv) },
 		Local:          upstream.NewTransport(host.Dial),
 		Endpoint:       o.Endpoint, Probe: o.Probe, CloudAPI: o.CloudAPI, Timeout: o.Timeout, MetadataTimeout: o.MetadataTimeout,
 	}
-	if err := fact.CheckValue(options.NodeName); err != nil {
+	if err := options.NameNode(o.NodeName, host.Getenv, host.Hostname); err != nil {
 		return nil, fmt.Errorf("--node-name or NODE_NAME %w", err)
-	}
-	// In a pod the host name is the pod's, not the node's.
-	if name, err := host.Hostname(); err == nil && options.Kube == nil && fact.CheckValue(name) == nil {
-		options.Hostname = name
 	}
 	if o.Kubeconfig != "" {
 		if options.Kube, err = kube.FromKubeconfig(o.Kubeconfig, host.Dial); err != nil {

@@ -1,8 +1,6 @@
 package distro
 
 import (
-	"strings"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
@@ -40,7 +38,7 @@ func arcConfig() *Object {
 			return fact.Values{
 				fact.Cluster: o.Data["AZURE_RESOURCE_NAME"],
 				// As it was typed when the cluster joined, which may be "West Europe".
-				fact.Region:    strings.ToLower(strings.ReplaceAll(o.Data["AZURE_REGION"], " ", "")),
+				fact.Region:    evidence.AzureRegion(o.Data["AZURE_REGION"]),
 				fact.AccountID: o.Data["AZURE_SUBSCRIPTION_ID"],
 			}
 		},

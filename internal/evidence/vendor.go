@@ -24,6 +24,11 @@ var (
 		`(?i)^/subscriptions/(?P<account_id>[^/]+)/resourceGroups/[^/]+/providers/Microsoft\.ContainerService/managedClusters/(?P<cluster>[^/]+)/?$`)
 )
 
+// AzureRegion turns CanadaCentral or "Canada Central" into Kubernetes's canadacentral.
+func AzureRegion(location string) string {
+	return strings.ToLower(strings.ReplaceAll(location, " ", ""))
+}
+
 // AKSCluster reads the resource ID of an AKS cluster.
 func AKSCluster(id string) fact.Values {
 	return Extract(aksClusterID, strings.TrimSpace(id))

@@ -6,7 +6,6 @@ import (
 	"embed"
 	"errors"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
@@ -27,18 +26,12 @@ type customAnswer struct {
 // ForDetector returns a Resolver whose only source is detector.
 func ForDetector(detector provider.Detector, timeout time.Duration) *Resolver {
 	var nothing embed.FS
-	hostname, _ := os.Hostname()
-	node := strings.TrimSpace(os.Getenv("NODE_NAME"))
-	if node == "" && os.Getenv("KUBERNETES_SERVICE_HOST") == "" {
-		node = hostname
-	}
-	if fact.CheckValue(node) != nil {
-		node = ""
-	}
-	return New(Options{
-		Custom: detector, NodeName: node, Timeout: timeout, Sysfs: nothing, ServiceAccount: nothing,
+	options := Options{
+		Custom: detector, Timeout: timeout, Sysfs: nothing, ServiceAccount: nothing,
 		Getenv: func(string) string { return "" }, CurrentContext: func() string { return "" },
-	})
+	}
+	_ = options.NameNode("", os.Getenv, os.Hostname) // a bad name leaves the label empty
+	return New(options)
 }
 
 type labelsKey struct{}

@@ -4,12 +4,14 @@
 package resolver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -59,6 +61,21 @@ type Options struct {
 	CloudAPI        bool
 	Timeout         time.Duration
 	MetadataTimeout time.Duration
+}
+
+// NameNode sets NodeName from given or NODE_NAME, and Hostname. If the name
+// cannot be a label, it sets neither.
+func (o *Options) NameNode(given string, getenv func(string) string, hostname func() (string, error)) error {
+	name := cmp.Or(strings.TrimSpace(given), strings.TrimSpace(getenv("NODE_NAME")))
+	if err := fact.CheckValue(name); err != nil {
+		return err
+	}
+	o.NodeName = name
+	// In a pod the host name is the pod's, not the node's.
+	if host, err := hostname(); err == nil && getenv("KUBERNETES_SERVICE_HOST") == "" && fact.CheckValue(host) == nil {
+		o.Hostname = host
+	}
+	return nil
 }
 
 // Settings is what a reload can change.

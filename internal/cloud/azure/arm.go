@@ -127,7 +127,7 @@ func (m resourceManager) machine(ctx context.Context, v vm) (fact.Values, error)
 		return fact.Values{}, err
 	}
 	values := fact.Values{
-		fact.Region:       spellRegion(r.Location),
+		fact.Region:       evidence.AzureRegion(r.Location),
 		fact.InstanceType: cmp.Or(r.Properties.HardwareProfile.VMSize, r.SKU.Name),
 		fact.InstanceID:   r.Properties.VMID,
 	}

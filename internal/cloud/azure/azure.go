@@ -71,7 +71,7 @@ func (s *setup) isHub(e *evidence.Evidence, provider string) string {
 }
 
 func nodeValues(node evidence.Node, values fact.Values) fact.Values {
-	values[fact.Region] = spellRegion(values[fact.Region])
+	values[fact.Region] = evidence.AzureRegion(values[fact.Region])
 	// A machine in no zone has its fault domain in the zone's label.
 	if faultDomain.MatchString(values[fact.Zone]) {
 		values[fact.Zone] = ""
@@ -87,7 +87,7 @@ func nodeValues(node evidence.Node, values fact.Values) fact.Values {
 
 func (s *setup) claims(e *evidence.Evidence, provider string) []fact.Claim {
 	token := evidence.Extract(evidence.AKSIssuer, e.Token.Issuer)
-	file := fact.Values{fact.Region: spellRegion(s.config.location), fact.AccountID: s.config.subscription}
+	file := fact.Values{fact.Region: evidence.AzureRegion(s.config.location), fact.AccountID: s.config.subscription}
 	claims := []fact.Claim{{Source: fact.Token, Values: token}, {Source: fact.File, Values: file}}
 	if provider != "aks" {
 		return claims

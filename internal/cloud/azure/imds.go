@@ -68,7 +68,7 @@ func newestVersion(body []byte) string {
 func (c compute) answer() evidence.Answer {
 	answer := evidence.Answer{
 		Values: fact.Values{
-			fact.Region: spellRegion(c.Location), fact.Zone: spellZone(c.Location, c.Zone), fact.InstanceType: c.VMSize,
+			fact.Region: evidence.AzureRegion(c.Location), fact.Zone: spellZone(c.Location, c.Zone), fact.InstanceType: c.VMSize,
 			fact.AccountID: c.SubscriptionID, fact.InstanceID: c.VMID, fact.CapacityType: evidence.CapacityType(c.Priority),
 		},
 		Environment: c.AzEnvironment, ResourceGroup: c.ResourceGroupName, ResourceID: c.ResourceID,

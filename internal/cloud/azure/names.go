@@ -5,19 +5,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-)
 
-// spellRegion turns CanadaCentral or "Canada Central" into Kubernetes's canadacentral.
-func spellRegion(location string) string {
-	return strings.ToLower(strings.ReplaceAll(location, " ", ""))
-}
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
+)
 
 // spellZone turns a zone's digit into Kubernetes's westeurope-2.
 func spellZone(location, digit string) string {
 	if location == "" || digit == "" {
 		return ""
 	}
-	return spellRegion(location) + "-" + digit
+	return evidence.AzureRegion(location) + "-" + digit
 }
 
 // clusterFromGroup reads a node resource group's default name,
