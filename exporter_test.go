@@ -23,9 +23,7 @@ func TestMain(m *testing.M) {
 }
 
 func world(t *testing.T, platform string) *fake.World {
-	w := fake.Start(fake.Platforms()[platform], t.TempDir())
-	t.Cleanup(w.Close)
-	return w
+	return fake.StartFor(t, fake.Platforms()[platform])
 }
 
 func command(t *testing.T, w *fake.World, args ...string) (code int, stdout, stderr string) {

@@ -13,8 +13,7 @@ import (
 
 func TestRackComesBeforeTheBuiltIns(t *testing.T) {
 	fake.Isolate()
-	w := fake.Start(fake.GCE("europe-west4-a", nil), t.TempDir())
-	defer w.Close()
+	w := fake.StartFor(t, fake.GCE("europe-west4-a", nil))
 	for site, want := range map[string]string{"lisbon": `provider="rack"`, "": `provider="gcp"`} {
 		t.Setenv("RACK_SITE", site)
 		registry, err := newRegistry(auto.WithMetadataEndpoint("http://"+w.PlainAddress), auto.WithDialer(w.Dial),

@@ -33,12 +33,12 @@ func main() {
 	if len(os.Args) != 3 {
 		log.Fatal("usage: bench EXPORTER NODE_EXPORTER")
 	}
-	dir := must(os.MkdirTemp("", "bench"))
+	dir := fake.Must(os.MkdirTemp("", "bench"))
 	defer os.RemoveAll(dir)
 	b := bench{install(os.Args[1], dir), install(os.Args[2], dir), fake.Start(fake.Platforms()["eks"], dir)}
 	defer b.world.Close()
 
-	fmt.Printf("A simulated EKS node on %d cores. The binary has %.1f MB.\n", runtime.NumCPU(), float64(must(os.Stat(b.exporter)).Size())/1e6)
+	fmt.Printf("A simulated EKS node on %d cores. The binary has %.1f MB.\n", runtime.NumCPU(), float64(fake.Must(os.Stat(b.exporter)).Size())/1e6)
 	b.compare()
 	b.soak()
 	b.hang()
@@ -48,7 +48,7 @@ func main() {
 // depends on how it came into the page cache, so both come in the same way.
 func install(program, dir string) string {
 	path := filepath.Join(dir, filepath.Base(program))
-	must(exec.Command("cp", program, path).Output())
+	fake.Must(exec.Command("cp", program, path).Output())
 	return path
 }
 
@@ -92,7 +92,7 @@ func (b bench) soak() {
 	fmt.Printf("\nWith a refresh every second:\n%8s %13s %11s\n", "scrapes", "private (MiB)", "goroutines")
 	for done := soakScrapes / 5; done <= soakScrapes; done += soakScrapes / 5 {
 		p.scrapes(soakScrapes/5, 0)
-		fmt.Printf("%8d %13.2f %11.0f\n", done, p.memory("RssAnon"), number(must(p.scrape()), "go_goroutines "))
+		fmt.Printf("%8d %13.2f %11.0f\n", done, p.memory("RssAnon"), number(fake.Must(p.scrape()), "go_goroutines "))
 	}
 	fmt.Printf("Peak resident memory: %.1f MiB\n", p.memory("VmHWM"))
 }
@@ -110,7 +110,7 @@ func (b bench) hang() {
 		times := p.scrapes(2000, 5*time.Millisecond)
 		fmt.Printf("%-24s %7.2f %7.2f %7.2f\n", state.name, quantile(times, 0.5), quantile(times, 0.99), quantile(times, 1))
 	}
-	if !strings.Contains(must(p.scrape()), `reason="timeout"`) {
+	if !strings.Contains(fake.Must(p.scrape()), `reason="timeout"`) {
 		panic("no upstream hung")
 	}
 }

@@ -25,16 +25,9 @@ type process struct {
 	started time.Duration
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // launch starts a program and scrapes it until the answer holds complete.
 func launch(complete string, env []string, program string, args ...string) *process {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	listener := fake.Must(net.Listen("tcp", "127.0.0.1:0"))
 	address := listener.Addr().String()
 	_ = listener.Close()
 	p := &process{
@@ -44,7 +37,7 @@ func launch(complete string, env []string, program string, args ...string) *proc
 	}
 	p.cmd.Env = env
 	began := time.Now()
-	must(0, p.cmd.Start())
+	fake.Must(0, p.cmd.Start())
 	for {
 		if body, _ := p.scrape(); strings.Contains(body, complete) {
 			p.started = time.Since(began)
@@ -73,7 +66,7 @@ func (p *process) scrapes(n int, pause time.Duration) []float64 {
 	times := make([]float64, n)
 	for i := range times {
 		began := time.Now()
-		must(p.scrape())
+		fake.Must(p.scrape())
 		times[i] = time.Since(began).Seconds() * 1e3
 		time.Sleep(pause)
 	}
@@ -82,15 +75,15 @@ func (p *process) scrapes(n int, pause time.Duration) []float64 {
 
 // cpu returns the milliseconds that the process's threads have run for.
 func (p *process) cpu() (total float64) {
-	for _, path := range must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", p.cmd.Process.Pid))) {
-		total += number(string(must(os.ReadFile(path))), "") / 1e6
+	for _, path := range fake.Must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", p.cmd.Process.Pid))) {
+		total += number(string(fake.Must(os.ReadFile(path))), "") / 1e6
 	}
 	return total
 }
 
 // memory returns a line of the process's status, in MiB.
 func (p *process) memory(name string) float64 {
-	return number(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid)))), name+":") / 1024
+	return number(string(fake.Must(os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid)))), name+":") / 1024
 }
 
 // number returns the number that follows prefix at the start of a line.
@@ -99,5 +92,5 @@ func number(text, prefix string) float64 {
 	if !found {
 		panic("there is no " + prefix)
 	}
-	return must(strconv.ParseFloat(strings.Fields(rest)[0], 64))
+	return fake.Must(strconv.ParseFloat(strings.Fields(rest)[0], 64))
 }

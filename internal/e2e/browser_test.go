@@ -18,7 +18,7 @@ func render(t *testing.T, url string) string {
 
 func TestPageInChromium(t *testing.T) {
 	const hostile = `<img src=x onerror="document.body.remove()">`
-	w := newWorld(t, fake.Platforms()["eks"])
+	w := fake.StartFor(t, fake.Platforms()["eks"])
 	start(t, exporter(w, "--cluster-name="+hostile, "--cache.ttl=1s"))
 	await(t, exporterURL+"/metrics", "cloud_provider_detection_success 1")
 	wantAll(t, render(t, exporterURL), `<a href="/explain">`)

@@ -77,14 +77,14 @@ func (o object) path() string {
 
 // pod returns a Pod made from a workload's template.
 func (o object) pod(name, more string) string {
-	spec := string(must(yaml.Marshal(&o.Spec.Template.Spec))) + more
+	spec := string(fake.Must(yaml.Marshal(&o.Spec.Template.Spec))) + more
 	return "apiVersion: v1\nkind: Pod\nmetadata: {name: " + name + "}\nspec:\n  " + strings.ReplaceAll(spec, "\n", "\n  ")
 }
 
 func TestChartFiles(t *testing.T) {
 	run(t, "", "helm", "lint", "--strict", "examples/chart")
 	run(t, everything, "helm", "lint", "--strict", "examples/chart", "--values=-")
-	if helm(t, "") != string(must(os.ReadFile("examples/kubernetes/manifests.yaml"))) {
+	if helm(t, "") != string(fake.Must(os.ReadFile("examples/kubernetes/manifests.yaml"))) {
 		t.Error("manifests.yaml is out of date: run make generate")
 	}
 	for _, bad := range []string{"clustername=a", "kind=Job", "connectivityURLs={http://a.example}"} {
@@ -96,7 +96,7 @@ func TestChartFiles(t *testing.T) {
 
 // The pod's arguments must work on the files that its volumes bring.
 func TestChartWithEveryValue(t *testing.T) {
-	w := newWorld(t, fake.Platforms()["azure-stack-hub"])
+	w := fake.StartFor(t, fake.Platforms()["azure-stack-hub"])
 	rendered := helm(t, everything)
 	wantAll(t, rendered, "kind: PodMonitor", "tcpSocket", `"registry.example/cloud-provider-exporter:`, "eks.amazonaws.com/role-arn", "azure.workload.identity/use")
 	var pod struct {
@@ -115,18 +115,18 @@ func TestChartWithEveryValue(t *testing.T) {
 				t.Fatal(err)
 			}
 		case o.Kind == "PrometheusRule":
-			groups := string(must(yaml.Marshal(&o.Spec.Groups)))
+			groups := string(fake.Must(yaml.Marshal(&o.Spec.Groups)))
 			wantAll(t, run(t, "", "promtool", "check", "rules", w.Write("rules.yml", "groups:\n"+groups)), "9 rules found")
 		case o.Metadata.Name == release+"-dashboard":
-			if o.Data[release+".json"] != string(must(os.ReadFile("examples/chart/files/dashboard.json"))) {
+			if o.Data[release+".json"] != string(fake.Must(os.ReadFile("examples/chart/files/dashboard.json"))) {
 				t.Error("the ConfigMap does not hold the dashboard")
 			}
 		case o.Kind == "ConfigMap":
 			w.Write("config/config.yml", o.Data["config.yml"])
 		}
 	}
-	w.Write("azure/azure.json", string(must(os.ReadFile("examples/azure-stack-hub/azure-adfs.json"))))
-	w.Write("azure/environment.json", string(must(os.ReadFile("examples/azure-stack-hub/environment.json"))))
+	w.Write("azure/azure.json", string(fake.Must(os.ReadFile("examples/azure-stack-hub/azure-adfs.json"))))
+	w.Write("azure/environment.json", string(fake.Must(os.ReadFile("examples/azure-stack-hub/environment.json"))))
 	w.Write("proxy/proxy.env", "HTTPS_PROXY=127.0.0.1:1")
 	w.Write("ca/ca.pem", w.CA.PEM())
 	w.Write("web/web.yml", "")
@@ -141,7 +141,7 @@ func TestChartWithEveryValue(t *testing.T) {
 }
 
 func TestChartOnARealAPIServer(t *testing.T) {
-	w := newWorld(t, fake.Machine{DMI: fake.Files{"sys_vendor": "Supermicro"}})
+	w := fake.StartFor(t, fake.Machine{DMI: fake.Files{"sys_vendor": "Supermicro"}})
 	c := startCluster(t, w)
 	c.create("/api/v1/namespaces", `{metadata: {name: monitoring, labels: {pod-security.kubernetes.io/enforce: restricted, pod-security.kubernetes.io/warn: restricted}}}`)
 	c.create("/api/v1/nodes", `{metadata: {name: w1, labels: {topology.kubernetes.io/region: dc1}}, spec: {providerID: "vsphere://42"}}`)

@@ -15,7 +15,7 @@ func TestAWSsOwnMetadataMock(t *testing.T) {
 	start(t, exec.Command("ec2-metadata-mock", "--hostname", "127.0.0.1", "--port", "1338", "--imdsv2"))
 	await(t, mock+"/latest/meta-data/instance-id", "401")
 
-	w := newWorld(t, fake.Machine{Name: "vm", DMI: fake.Files{"sys_vendor": "Amazon EC2"}})
+	w := fake.StartFor(t, fake.Machine{Name: "vm", DMI: fake.Files{"sys_vendor": "Amazon EC2"}})
 	w.Args[0] = "--metadata.endpoint=" + mock
 	start(t, exporter(w, "--no-cloud-api"))
 	scrape := await(t, exporterURL+"/metrics", "cloud_provider_detection_success 1")

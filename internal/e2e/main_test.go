@@ -75,13 +75,6 @@ func built(name string) string {
 	return filepath.Join(os.Getenv(builtVariable), name)
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // run returns what a program prints. It fails the test if the program does.
 func run(t *testing.T, stdin string, args ...string) string {
 	t.Helper()
@@ -120,12 +113,6 @@ func start(t *testing.T, cmd *exec.Cmd) *daemon {
 		}
 	})
 	return d
-}
-
-func newWorld(t *testing.T, m fake.Machine) *fake.World {
-	w := fake.Start(m, t.TempDir())
-	t.Cleanup(w.Close)
-	return w
 }
 
 // exporter returns the command that runs the unpacked archive, outside the checkout.

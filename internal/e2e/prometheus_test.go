@@ -35,11 +35,11 @@ func awaitNumber(t *testing.T, query string) {
 }
 
 func TestPrometheusScrapesOverTLS(t *testing.T) {
-	w := newWorld(t, fake.Platforms()["eks"])
+	w := fake.StartFor(t, fake.Platforms()["eks"])
 	certificate := w.CA.Issue("")
 	start(t, exporter(w, "--web.config.file="+w.Write("web.yml", fmt.Sprintf("tls_server_config: {cert_file: %s, key_file: %s}\nbasic_auth_users: {prom: %q}",
 		w.Write("tls.crt", fake.CertificatePEM(certificate.Leaf)), w.Write("tls.key", fake.KeyPEM(certificate.PrivateKey)),
-		must(bcrypt.GenerateFromPassword([]byte(fake.Secret), bcrypt.MinCost))))))
+		fake.Must(bcrypt.GenerateFromPassword([]byte(fake.Secret), bcrypt.MinCost))))))
 	job := func(name, password string) string {
 		return fmt.Sprintf("- {job_name: %s, scheme: https, tls_config: {ca_file: ca.pem}, basic_auth: {username: prom, password: %s}, "+
 			"static_configs: [{targets: ['127.0.0.1:19637']}]}\n", name, password)
@@ -50,7 +50,7 @@ func TestPrometheusScrapesOverTLS(t *testing.T) {
 }
 
 func TestRulesAndScrapeConfig(t *testing.T) {
-	run(t, "", append([]string{"promtool", "test", "rules"}, must(filepath.Glob("examples/prometheus/*_test.yml"))...)...)
+	run(t, "", append([]string{"promtool", "test", "rules"}, fake.Must(filepath.Glob("examples/prometheus/*_test.yml"))...)...)
 	start(t, exec.Command("prometheus-kubernetes", "--config.file=examples/prometheus/prometheus.yml",
 		"--storage.tsdb.path="+t.TempDir(), "--web.listen-address=127.0.0.1:9090"))
 	await(t, prometheusURL+"/api/v1/rules", "cluster:spot_cores:ratio")
@@ -70,7 +70,7 @@ func TestDashboardOnTheDemoFleet(t *testing.T) {
 			List []struct{ Name, Type, Query, AllValue string }
 		}
 	}
-	if err := json.Unmarshal(must(os.ReadFile("examples/chart/files/dashboard.json")), &dashboard); err != nil {
+	if err := json.Unmarshal(fake.Must(os.ReadFile("examples/chart/files/dashboard.json")), &dashboard); err != nil {
 		t.Fatal(err)
 	}
 	for name, c := range map[string]struct{ demo, prometheus []string }{

@@ -23,7 +23,7 @@ func tinyproxy(t *testing.T, w *fake.World, port, more string) *fake.Proxy {
 
 func TestFromFactoryToSite(t *testing.T) {
 	const metrics, check = exporterURL + "/metrics", `cloud_provider_connectivity_success{target="https://portal.example"} `
-	w := newWorld(t, fake.Platforms()["aks-edge"])
+	w := fake.StartFor(t, fake.Platforms()["aks-edge"])
 	factory, site := tinyproxy(t, w, "3128", ""), tinyproxy(t, w, "8080", "BasicAuth appliance "+fake.Secret)
 	d := start(t, exporter(w, w.Trust(), "--connectivity.url=https://portal.example", "--cache.ttl=1s",
 		"--proxy.file="+w.Write("k3s.service.env", "HTTPS_PROXY='http://127.0.0.1:3128'\n")))

@@ -30,10 +30,7 @@ type node struct {
 }
 
 func newNode(t *testing.T, m fake.Machine) *node {
-	t.Helper()
-	n := &node{World: fake.Start(m, t.TempDir()), t: t}
-	t.Cleanup(n.Close)
-	return n
+	return &node{World: fake.StartFor(t, m), t: t}
 }
 
 func (n *node) create(args ...string) (*exporter.Exporter, error) {

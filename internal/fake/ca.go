@@ -22,7 +22,7 @@ type CA struct {
 
 // NewCA returns an authority that nothing trusts yet.
 func NewCA() *CA {
-	ca := &CA{key: must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))}
+	ca := &CA{key: Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))}
 	ca.certificate = ca.Sign(&x509.Certificate{
 		Subject: pkix.Name{CommonName: "simulated CA"}, IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
 	}, ca.key.Public())
@@ -32,7 +32,7 @@ func NewCA() *CA {
 // Sign issues a certificate that is valid for a week.
 func (ca *CA) Sign(template *x509.Certificate, key crypto.PublicKey) *x509.Certificate {
 	template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().AddDate(0, 0, 7)
-	return must(x509.ParseCertificate(must(x509.CreateCertificate(rand.Reader, template, cmp.Or(ca.certificate, template), key, ca.key))))
+	return Must(x509.ParseCertificate(Must(x509.CreateCertificate(rand.Reader, template, cmp.Or(ca.certificate, template), key, ca.key))))
 }
 
 // PEM returns the authority's own certificate.
@@ -42,7 +42,7 @@ func (ca *CA) PEM() string {
 
 // Issue returns a server's certificate for a host name and for 127.0.0.1.
 func (ca *CA) Issue(host string) *tls.Certificate {
-	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	key := Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	leaf := ca.Sign(&x509.Certificate{DNSNames: []string{cmp.Or(host, "localhost")}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}, key.Public())
 	return &tls.Certificate{Certificate: [][]byte{leaf.Raw}, PrivateKey: key, Leaf: leaf}
 }
@@ -62,12 +62,12 @@ func CertificatePEM(certificate *x509.Certificate) string {
 
 // KeyPEM encodes a private key.
 func KeyPEM(key crypto.PrivateKey) string {
-	return string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(key))}))
+	return string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: Must(x509.MarshalPKCS8PrivateKey(key))}))
 }
 
-// must is for errors that only a broken machine gives, and that end a test or
-// the demo in any case.
-func must[T any](value T, err error) T {
+// Must is for errors that only a broken machine gives, and that end a test, the
+// benchmark or the demo in any case.
+func Must[T any](value T, err error) T {
 	check(err)
 	return value
 }

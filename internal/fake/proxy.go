@@ -32,7 +32,7 @@ type Proxy struct {
 
 // AddProxy starts p, and makes the host and port of rawURL lead to it.
 func (w *World) AddProxy(rawURL string, p *Proxy) *Proxy {
-	u := must(url.Parse(rawURL))
+	u := Must(url.Parse(rawURL))
 	var config *tls.Config
 	if u.Scheme == "https" {
 		config = w.CA.TLSConfig()

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"testing"
 	"time"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/builtin"
@@ -81,6 +82,13 @@ func Start(m Machine, dir string) *World {
 	return w
 }
 
+// StartFor starts a world that lasts as long as a test.
+func StartFor(t testing.TB, m Machine) *World {
+	w := Start(m, t.TempDir())
+	t.Cleanup(w.Close)
+	return w
+}
+
 // Trust returns the flag that makes the exporter trust the machine's Hosts.
 func (w *World) Trust() string {
 	return "--tls.ca-file=" + w.Path("ca.pem")
@@ -88,7 +96,7 @@ func (w *World) Trust() string {
 
 // Listen serves handler on loopback until Close, with TLS unless config is nil.
 func (w *World) Listen(config *tls.Config, handler http.Handler) (address string) {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	listener := Must(net.Listen("tcp", "127.0.0.1:0"))
 	server := &http.Server{Handler: handler, TLSConfig: config, ReadHeaderTimeout: time.Minute, ErrorLog: slog.NewLogLogger(slog.DiscardHandler, 0)}
 	w.servers = append(w.servers, server)
 	if config == nil {

@@ -23,8 +23,7 @@ func TestMain(m *testing.M) {
 }
 
 func on(t *testing.T, platform string) []auto.Option {
-	w := fake.Start(fake.Platforms()[platform], t.TempDir())
-	t.Cleanup(w.Close)
+	w := fake.StartFor(t, fake.Platforms()[platform])
 	for name, value := range w.Env {
 		t.Setenv(name, value)
 	}
