@@ -4,6 +4,7 @@ package main
 import (
 	"cmp"
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io"
@@ -17,15 +18,13 @@ import (
 	"syscall"
 	"time"
 
-	_ "embed"
-
 	"github.com/prometheus/common/promslog"
 	"github.com/prometheus/common/version"
 	"github.com/prometheus/exporter-toolkit/web"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/builtin"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cli"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/exporter"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/server"
 )
 
@@ -40,7 +39,7 @@ var release string
 
 // process is what the program gets from the operating system.
 type process struct {
-	builtin.Host
+	fetch.Host
 	stdout, stderr io.Writer
 	hangups        <-chan os.Signal
 }
@@ -54,7 +53,7 @@ func main() {
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	code := run(ctx, os.Args[1:], process{builtin.Host{Getenv: os.Getenv, Hostname: os.Hostname}, os.Stdout, os.Stderr, hangups})
+	code := run(ctx, os.Args[1:], process{fetch.Host{Getenv: os.Getenv, Hostname: os.Hostname}, os.Stdout, os.Stderr, hangups})
 	stop()
 	os.Exit(code)
 }

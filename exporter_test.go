@@ -14,7 +14,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 func TestMain(m *testing.M) {
@@ -59,7 +59,7 @@ func start(t *testing.T, w *fake.World, args ...string) running {
 
 func (r running) do(method, path string) (status int, body string) {
 	r.t.Helper()
-	reply, err := upstream.Fetch(r.t.Context(), fake.Client(), upstream.Request{Method: method, URL: r.url + path})
+	reply, err := fetch.Send(r.t.Context(), fake.Client(), fetch.Request{Method: method, URL: r.url + path})
 	if reply.Status == 0 {
 		r.t.Fatal(err)
 	}

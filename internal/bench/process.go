@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // process is an exporter under measurement. Any error ends the benchmark.
@@ -57,7 +57,7 @@ func (p *process) stop() {
 }
 
 func (p *process) scrape() (string, error) {
-	reply, err := upstream.Fetch(context.Background(), p.client, upstream.Request{URL: p.url})
+	reply, err := fetch.Send(context.Background(), p.client, fetch.Request{URL: p.url})
 	return string(reply.Body), err
 }
 

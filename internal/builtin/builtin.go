@@ -15,9 +15,9 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cloud/aws"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cloud/azure"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cloud/gcp"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/kube"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/resolver"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
@@ -52,14 +52,6 @@ func Clouds(azureOptions azure.Options) ([]cloud.Cloud, error) {
 	}, err
 }
 
-// Host is the outside world.
-type Host struct {
-	Getenv   func(string) string
-	Hostname func() (string, error)
-	// Dial opens every connection. Nil is the system's dialer.
-	Dial upstream.Dialer
-}
-
 // Options are the settings of detection that no reload changes.
 type Options struct {
 	Custom                   provider.Detector
@@ -74,7 +66,7 @@ type Options struct {
 }
 
 // NewResolver reads and checks the files that o names. It sends nothing.
-func NewResolver(o Options, host Host) (*resolver.Resolver, error) {
+func NewResolver(o Options, host fetch.Host) (*resolver.Resolver, error) {
 	o.Azure.EnvironmentFile = cmp.Or(o.Azure.EnvironmentFile, strings.TrimSpace(host.Getenv("AZURE_ENVIRONMENT_FILEPATH")))
 	clouds, err := Clouds(o.Azure)
 	if err != nil {
@@ -85,7 +77,7 @@ func NewResolver(o Options, host Host) (*resolver.Resolver, error) {
 		Sysfs: os.DirFS(o.Sysfs), ServiceAccount: os.DirFS(o.ServiceAccount),
 		Kube:           kube.InCluster(host.Getenv, o.ServiceAccount, host.Dial),
 		CurrentContext: func() string { return kube.CurrentContext(o.Kubeconfig, host.Getenv) },
-		Local:          upstream.NewTransport(host.Dial),
+		Local:          fetch.NewTransport(host.Dial),
 		Endpoint:       o.Endpoint, Probe: o.Probe, CloudAPI: o.CloudAPI, Timeout: o.Timeout, MetadataTimeout: o.MetadataTimeout,
 	}
 	if err := options.NameNode(o.NodeName, host.Getenv, host.Hostname); err != nil {

@@ -16,8 +16,7 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metadata"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 func TestMain(m *testing.M) {
@@ -35,8 +34,8 @@ func clouds(t testing.TB) []cloud.Cloud {
 
 // ask hands each request to service in memory, so none is ever sent.
 func ask(ctx context.Context, c cloud.Cloud, env map[string]string, service http.Handler) (evidence.Answer, error) {
-	client := upstream.Client{Transport: fake.InMemory{Handler: service}, Method: fact.ViaMetadata, Calls: &upstream.Calls{}}
-	return c.Ask(ctx, &evidence.Evidence{Getenv: func(name string) string { return env[name] }}, metadata.NewSession(client, nil))
+	client := fetch.Client{Transport: fake.InMemory{Handler: service}, Method: fact.ViaMetadata, Calls: &fetch.Calls{}}
+	return c.Ask(ctx, &evidence.Evidence{Getenv: func(name string) string { return env[name] }}, fetch.NewSession(client, nil))
 }
 
 func TestNoCloudAcceptsAnothersReplies(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metadata"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // Alibaba returns Alibaba Cloud.
@@ -20,10 +20,10 @@ func Alibaba() Cloud {
 	}
 }
 
-func askAlibaba(ctx context.Context, _ *evidence.Evidence, session *metadata.Session) (evidence.Answer, error) {
+func askAlibaba(ctx context.Context, _ *evidence.Evidence, session *fetch.Session) (evidence.Answer, error) {
 	const base = "http://100.100.100.200/latest/"
 	header := http.Header{}
-	token, err := metadata.Token(ctx, session, base+"api/token", http.Header{"X-Aliyun-Ecs-Metadata-Token-Ttl-Seconds": {"60"}})
+	token, err := fetch.SessionToken(ctx, session, base+"api/token", http.Header{"X-Aliyun-Ecs-Metadata-Token-Ttl-Seconds": {"60"}})
 	switch fact.StatusOf(err) {
 	case http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed: // tokens are optional outside hardened mode
 	default:
@@ -32,7 +32,7 @@ func askAlibaba(ctx context.Context, _ *evidence.Evidence, session *metadata.Ses
 		}
 		header.Set("X-Aliyun-Ecs-Metadata-Token", token)
 	}
-	r := metadata.ReadUnder(ctx, session, base+"meta-data/", header)
+	r := fetch.KeysUnder(ctx, session, base+"meta-data/", header)
 	region, zone := r.Need("region-id", dashedName), r.Need("zone-id", dashedName)
 	if r.Err() != nil || region == zone {
 		return foreign(r.Err())

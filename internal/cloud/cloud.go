@@ -13,8 +13,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metadata"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // Cloud describes one cloud. Only Name is required.
@@ -35,7 +34,7 @@ type Cloud struct {
 
 	// Ask reads the metadata service. It returns a non-zero answer only after
 	// seeing the cloud's own shape, and may return part of one with an error.
-	Ask func(ctx context.Context, e *evidence.Evidence, session *metadata.Session) (evidence.Answer, error)
+	Ask func(ctx context.Context, e *evidence.Evidence, session *fetch.Session) (evidence.Answer, error)
 	// Variable is the vendor's variable that permits asking.
 	Variable string
 	// NoService marks a machine whose metadata service must not be asked.
@@ -73,10 +72,10 @@ type Query struct {
 	Detected fact.Values
 
 	// Outbound follows the proxy settings. Local never uses a proxy.
-	Outbound upstream.Doer
-	Local    upstream.Doer
+	Outbound fetch.Doer
+	Local    fetch.Doer
 	// Metadata is nil if the metadata service may not be asked.
-	Metadata       *metadata.Session
+	Metadata       *fetch.Session
 	MetadataFailed bool
 }
 

@@ -8,8 +8,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metadata"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // DigitalOcean returns DigitalOcean.
@@ -25,12 +24,12 @@ func DigitalOcean() Cloud {
 // Other tags, such as k8s:worker, share the prefix.
 var doksTag = regexp.MustCompile(`^k8s:(?P<cluster>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
 
-func askDigitalOcean(ctx context.Context, _ *evidence.Evidence, session *metadata.Session) (evidence.Answer, error) {
-	doc, err := upstream.FetchJSON[struct {
+func askDigitalOcean(ctx context.Context, _ *evidence.Evidence, session *fetch.Session) (evidence.Answer, error) {
+	doc, err := fetch.JSON[struct {
 		ID     uint64 `json:"droplet_id"`
 		Region string
 		Tags   []string
-	}](ctx, session, upstream.Request{URL: metadata.LinkLocal + "/metadata/v1.json"})
+	}](ctx, session, fetch.Request{URL: fetch.LinkLocal + "/metadata/v1.json"})
 	if err != nil || doc.ID == 0 {
 		return foreign(err)
 	}

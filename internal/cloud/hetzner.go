@@ -7,7 +7,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metadata"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // Hetzner returns Hetzner.
@@ -24,9 +24,9 @@ func Hetzner() Cloud {
 
 var hetznerDatacenter = regexp.MustCompile(`^[a-z]+\d*(?:-[a-z0-9]+)?$`)
 
-func askHetzner(ctx context.Context, _ *evidence.Evidence, session *metadata.Session) (evidence.Answer, error) {
+func askHetzner(ctx context.Context, _ *evidence.Evidence, session *fetch.Session) (evidence.Answer, error) {
 	// Not the whole document, which holds user data and keys.
-	r := metadata.ReadUnder(ctx, session, metadata.LinkLocal+"/hetzner/v1/metadata/", nil)
+	r := fetch.KeysUnder(ctx, session, fetch.LinkLocal+"/hetzner/v1/metadata/", nil)
 	id, zone := r.Need("instance-id", digits), r.Want("availability-zone", hetznerDatacenter)
 	// The key "region" is the network zone, eu-central. Kubernetes's region is the location, fsn1.
 	location, _, _ := strings.Cut(zone, "-")

@@ -8,8 +8,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metadata"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // IBM returns IBM Cloud. Its firmware has no known mark.
@@ -24,21 +23,21 @@ func IBM() Cloud {
 
 var ibmAccount = regexp.MustCompile(`^crn:(?:[^:]*:){5}a/(?P<account_id>[^:]+):`)
 
-func askIBM(ctx context.Context, _ *evidence.Evidence, session *metadata.Session) (evidence.Answer, error) {
+func askIBM(ctx context.Context, _ *evidence.Evidence, session *fetch.Session) (evidence.Answer, error) {
 	const base, version = "http://api.metadata.cloud.ibm.com", "?version=2026-01-30"
-	grant, err := upstream.FetchJSON[struct {
+	grant, err := fetch.JSON[struct {
 		Token string `json:"access_token"`
-	}](ctx, session, upstream.Request{
+	}](ctx, session, fetch.Request{
 		Method: http.MethodPut, URL: base + "/identity/v1/token" + version, Body: `{"expires_in":60}`,
 		Header: http.Header{"Metadata-Flavor": {"ibm"}, "Content-Type": {"application/json"}},
 	})
 	if err != nil || grant.Token == "" {
 		return foreign(err)
 	}
-	doc, err := upstream.FetchJSON[struct {
+	doc, err := fetch.JSON[struct {
 		ID, CRN       string
 		Zone, Profile struct{ Name string }
-	}](ctx, session, upstream.Request{URL: base + "/metadata/v1/instance" + version, Header: http.Header{"Authorization": {"Bearer " + grant.Token}}})
+	}](ctx, session, fetch.Request{URL: base + "/metadata/v1/instance" + version, Header: http.Header{"Authorization": {"Bearer " + grant.Token}}})
 	if err != nil || !strings.HasPrefix(doc.CRN, "crn:") {
 		return foreign(err)
 	}

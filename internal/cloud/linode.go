@@ -9,8 +9,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metadata"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // Linode returns Akamai's cloud.
@@ -23,16 +22,16 @@ func Linode() Cloud {
 	}
 }
 
-func askLinode(ctx context.Context, _ *evidence.Evidence, session *metadata.Session) (evidence.Answer, error) {
-	token, err := metadata.Token(ctx, session, metadata.LinkLocal+"/v1/token", http.Header{"Metadata-Token-Expiry-Seconds": {"60"}})
+func askLinode(ctx context.Context, _ *evidence.Evidence, session *fetch.Session) (evidence.Answer, error) {
+	token, err := fetch.SessionToken(ctx, session, fetch.LinkLocal+"/v1/token", http.Header{"Metadata-Token-Expiry-Seconds": {"60"}})
 	if err != nil {
 		return foreign(err)
 	}
-	doc, err := upstream.FetchJSON[struct {
+	doc, err := fetch.JSON[struct {
 		ID           uint64
 		Region, Type string
 		Account      string `json:"account_euuid"`
-	}](ctx, session, upstream.Request{URL: metadata.LinkLocal + "/v1/instance", Header: http.Header{
+	}](ctx, session, fetch.Request{URL: fetch.LinkLocal + "/v1/instance", Header: http.Header{
 		"Metadata-Token": {strings.Trim(token, `["]`)}, // it may come as a JSON list of one
 		"Accept":         {"application/json"},
 	}})

@@ -6,8 +6,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metadata"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // OpenStack returns OpenStack, under any of its brands.
@@ -28,17 +27,17 @@ func OpenStack() Cloud {
 // A flavor's name is free text, so this only keeps out a page or a document.
 var flavor = regexp.MustCompile(`^[^<{\[][^\n]*$`)
 
-func askOpenStack(ctx context.Context, _ *evidence.Evidence, session *metadata.Session) (evidence.Answer, error) {
-	doc, err := upstream.FetchJSON[struct {
+func askOpenStack(ctx context.Context, _ *evidence.Evidence, session *fetch.Session) (evidence.Answer, error) {
+	doc, err := fetch.JSON[struct {
 		UUID    string
 		Zone    string `json:"availability_zone"`
 		Project string `json:"project_id"`
-	}](ctx, session, upstream.Request{URL: metadata.LinkLocal + "/openstack/latest/meta_data.json"})
+	}](ctx, session, fetch.Request{URL: fetch.LinkLocal + "/openstack/latest/meta_data.json"})
 	if err != nil || doc.UUID == "" {
 		return foreign(err)
 	}
 	// Only the imitation of EC2 has the flavor.
-	r := metadata.ReadUnder(ctx, session, metadata.LinkLocal+"/latest/meta-data/", nil)
+	r := fetch.KeysUnder(ctx, session, fetch.LinkLocal+"/latest/meta-data/", nil)
 	values := fact.Values{
 		fact.Zone: doc.Zone, fact.InstanceType: r.Want("instance-type", flavor), fact.AccountID: doc.Project, fact.InstanceID: doc.UUID,
 	}

@@ -8,8 +8,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metadata"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // Oracle returns Oracle Cloud Infrastructure.
@@ -22,14 +21,14 @@ func Oracle() Cloud {
 	}
 }
 
-func askOracle(ctx context.Context, _ *evidence.Evidence, session *metadata.Session) (evidence.Answer, error) {
-	doc, err := upstream.FetchJSON[struct {
+func askOracle(ctx context.Context, _ *evidence.Evidence, session *fetch.Session) (evidence.Answer, error) {
+	doc, err := fetch.JSON[struct {
 		ID, AvailabilityDomain, Shape, TenantID string
 		CanonicalRegionName                     string // region may be a short code, such as phx
 		Metadata                                struct {
 			Cluster string `json:"oke-cluster-display-name"`
 		}
-	}](ctx, session, upstream.Request{URL: metadata.LinkLocal + "/opc/v2/instance/", Header: http.Header{"Authorization": {"Bearer Oracle"}}})
+	}](ctx, session, fetch.Request{URL: fetch.LinkLocal + "/opc/v2/instance/", Header: http.Header{"Authorization": {"Bearer Oracle"}}})
 	if err != nil || !strings.HasPrefix(doc.ID, "ocid1.instance.") {
 		return foreign(err)
 	}

@@ -6,8 +6,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metadata"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // Scaleway returns Scaleway.
@@ -20,11 +19,11 @@ func Scaleway() Cloud {
 	}
 }
 
-func askScaleway(ctx context.Context, _ *evidence.Evidence, session *metadata.Session) (evidence.Answer, error) {
-	doc, err := upstream.FetchJSON[struct {
+func askScaleway(ctx context.Context, _ *evidence.Evidence, session *fetch.Session) (evidence.Answer, error) {
+	doc, err := fetch.JSON[struct {
 		ID, Zone, Project string
 		Type              string `json:"commercial_type"`
-	}](ctx, session, upstream.Request{URL: "http://169.254.42.42/conf?format=json"})
+	}](ctx, session, fetch.Request{URL: "http://169.254.42.42/conf?format=json"})
 	if err != nil || doc.Type == "" || !dashedName.MatchString(doc.Zone) {
 		return foreign(err)
 	}

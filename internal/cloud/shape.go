@@ -5,7 +5,7 @@ import (
 	"regexp"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metadata"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // Shapes that the replies of several clouds share.
@@ -18,5 +18,5 @@ var (
 // foreign is the result of a request that failed with err, or else whose reply
 // is not the cloud's own.
 func foreign(err error) (evidence.Answer, error) {
-	return evidence.Answer{}, cmp.Or(err, metadata.Foreign("the instance"))
+	return evidence.Answer{}, cmp.Or(err, fetch.WrongShape("the instance"))
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metadata"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // Tencent returns Tencent Cloud.
@@ -30,8 +30,8 @@ func Tencent() Cloud {
 	}
 }
 
-func askTencent(ctx context.Context, _ *evidence.Evidence, session *metadata.Session) (evidence.Answer, error) {
-	r := metadata.ReadUnder(ctx, session, "http://metadata.tencentyun.com/latest/meta-data/", nil)
+func askTencent(ctx context.Context, _ *evidence.Evidence, session *fetch.Session) (evidence.Answer, error) {
+	r := fetch.KeysUnder(ctx, session, "http://metadata.tencentyun.com/latest/meta-data/", nil)
 	// EC2 has placement/region too, but no placement/zone.
 	zone, region := r.Need("placement/zone", dashedName), r.Need("placement/region", dashedName)
 	if r.Err() != nil || region == zone {

@@ -6,8 +6,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metadata"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // UpCloud returns UpCloud.
@@ -20,12 +19,12 @@ func UpCloud() Cloud {
 	}
 }
 
-func askUpCloud(ctx context.Context, _ *evidence.Evidence, session *metadata.Session) (evidence.Answer, error) {
-	doc, err := upstream.FetchJSON[struct {
+func askUpCloud(ctx context.Context, _ *evidence.Evidence, session *fetch.Session) (evidence.Answer, error) {
+	doc, err := fetch.JSON[struct {
 		Cloud  string `json:"cloud_name"`
 		ID     string `json:"instance_id"`
 		Region string
-	}](ctx, session, upstream.Request{URL: metadata.LinkLocal + "/metadata/v1.json"}) // DigitalOcean's path too
+	}](ctx, session, fetch.Request{URL: fetch.LinkLocal + "/metadata/v1.json"}) // DigitalOcean's path too
 	if err != nil || doc.Cloud != "upcloud" {
 		return foreign(err)
 	}

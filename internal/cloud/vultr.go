@@ -7,8 +7,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metadata"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // Vultr returns Vultr.
@@ -21,11 +20,11 @@ func Vultr() Cloud {
 	}
 }
 
-func askVultr(ctx context.Context, _ *evidence.Evidence, session *metadata.Session) (evidence.Answer, error) {
-	doc, err := upstream.FetchJSON[struct {
+func askVultr(ctx context.Context, _ *evidence.Evidence, session *fetch.Session) (evidence.Answer, error) {
+	doc, err := fetch.JSON[struct {
 		ID     string `json:"instance-v2-id"`
 		Region struct{ RegionCode string }
-	}](ctx, session, upstream.Request{URL: metadata.LinkLocal + "/v1.json"})
+	}](ctx, session, fetch.Request{URL: fetch.LinkLocal + "/v1.json"})
 	if err != nil || doc.Region.RegionCode == "" {
 		return foreign(err)
 	}

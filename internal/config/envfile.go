@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/outbound"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // This scanner reads environment files and systemd drop-ins. It is our own
@@ -31,11 +31,11 @@ type scanner struct {
 	doubt error
 }
 
-func parseEnvironment(text []byte) (outbound.Proxy, error) {
+func parseEnvironment(text []byte) (fetch.Proxy, error) {
 	s := scanner{rest: string(text), line: 1}
 	for s.rest != "" {
 		if err := s.statement(); err != nil {
-			return outbound.Proxy{}, err
+			return fetch.Proxy{}, err
 		}
 	}
 	proxy, err := proxyOf(s.found)

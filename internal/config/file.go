@@ -9,10 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/connectivity"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/outbound"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/textfile"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // file is the content of the config file.
@@ -23,7 +21,7 @@ type file struct {
 }
 
 func readFile(path string, names []string) (file, error) {
-	text, err := textfile.Read(path)
+	text, err := ReadText(path)
 	if err != nil {
 		return file{}, err
 	}
@@ -46,7 +44,7 @@ type key struct {
 // parseFile walks the YAML tree itself, since the decoder's errors quote values,
 // and those of a wrong proxy URL would have no line.
 func parseFile(text []byte, names []string) (file, error) {
-	top, err := textfile.ParseYAML(text)
+	top, err := ParseYAML(text)
 	if err != nil {
 		return file{}, err
 	}
@@ -60,9 +58,9 @@ func parseFile(text []byte, names []string) (file, error) {
 	keys = append(keys,
 		key{"proxy", func(value *yaml.Node) error {
 			return decodeMapping(value, "proxy", []key{
-				scalar("http_proxy", &f.Proxy.HTTP, outbound.ParseProxyURL),
-				scalar("https_proxy", &f.Proxy.HTTPS, outbound.ParseProxyURL),
-				scalar("no_proxy", &f.Proxy.NoProxy, func(list string) (string, error) { return outbound.ParseNoProxy(list), nil }),
+				scalar("http_proxy", &f.Proxy.HTTP, fetch.ParseProxyURL),
+				scalar("https_proxy", &f.Proxy.HTTPS, fetch.ParseProxyURL),
+				scalar("no_proxy", &f.Proxy.NoProxy, func(list string) (string, error) { return fetch.ParseNoProxy(list), nil }),
 			})
 		}},
 		key{"ca_file", func(value *yaml.Node) error {
@@ -85,7 +83,7 @@ func (f *file) setTargets(list *yaml.Node) error {
 	}
 	for _, item := range list.Content {
 		var err error
-		if f.Targets, err = connectivity.Add(f.Targets, cmp.Or(item.Alias, item).Value); err != nil {
+		if f.Targets, err = AddTarget(f.Targets, cmp.Or(item.Alias, item).Value); err != nil {
 			return fmt.Errorf("line %d: an item of connectivity_urls %w", item.Line, err)
 		}
 	}
@@ -116,7 +114,7 @@ func decodeMapping(mapping *yaml.Node, name string, keys []key) error {
 		return fmt.Errorf("line %d: %s must hold the keys %s", mapping.Line, name, strings.Join(valid, ", "))
 	}
 	seen := make([]bool, len(keys))
-	for k, value := range textfile.Pairs(mapping) {
+	for k, value := range Pairs(mapping) {
 		i := slices.Index(valid, k.Value)
 		switch {
 		case i < 0:
@@ -124,7 +122,7 @@ func decodeMapping(mapping *yaml.Node, name string, keys []key) error {
 		case seen[i]:
 			return fmt.Errorf("line %d: %s is given twice", k.Line, k.Value)
 		}
-		if seen[i] = true; textfile.IsNull(value) {
+		if seen[i] = true; IsNull(value) {
 			continue
 		}
 		if err := keys[i].set(value); err != nil {

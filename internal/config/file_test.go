@@ -6,10 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/connectivity"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/outbound"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 const wholeFile = `# every key
@@ -36,8 +35,8 @@ func TestConfigFileAsPeopleSaveIt(t *testing.T) {
 		loader := Loader{Flags: Flags{ConfigFile: write(t, dir, "config.yml", content)}, Getenv: func(string) string { return "" }, Names: []string{"eks"}}
 		want := Settings{
 			Provider: "eks", Overrides: fact.Values{fact.Cluster: "Prod 1", fact.Region: "eu-west-1", fact.AccountID: "012345678901"},
-			Proxy: outbound.Proxy{HTTP: "http://proxy.example:3128", HTTPS: proxyURL, NoProxy: "a,.b"}, ProxyFrom: loader.ConfigFile,
-			Roots: ca, Targets: []connectivity.Target{{URL: "https://a.example/ping?key=1", Label: "https://a.example/ping"}},
+			Proxy: fetch.Proxy{HTTP: "http://proxy.example:3128", HTTPS: proxyURL, NoProxy: "a,.b"}, ProxyFrom: loader.ConfigFile,
+			Roots: ca, Targets: []Target{{URL: "https://a.example/ping?key=1", Label: "https://a.example/ping"}},
 		}
 		if got, err := loader.Load(); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", form, got, err)

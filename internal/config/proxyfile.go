@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/outbound"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/textfile"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // assignment is a value given to a variable.
@@ -25,10 +24,10 @@ func isProxyKey(name string) bool {
 	return slices.Contains(proxyKeys(), strings.ToUpper(name))
 }
 
-func readProxyFile(path string) (outbound.Proxy, error) {
-	text, err := textfile.Read(path)
+func readProxyFile(path string) (fetch.Proxy, error) {
+	text, err := ReadText(path)
 	if err != nil {
-		return outbound.Proxy{}, err
+		return fetch.Proxy{}, err
 	}
 	parse := parseEnvironment
 	if strings.EqualFold(filepath.Ext(path), ".json") {
@@ -36,14 +35,14 @@ func readProxyFile(path string) (outbound.Proxy, error) {
 	}
 	proxy, err := parse(text)
 	if err != nil {
-		return outbound.Proxy{}, fmt.Errorf("%s: %w", path, err)
+		return fetch.Proxy{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return proxy, nil
 }
 
 // proxyOf applies assignments in order. As in Go's own net/http, a variable in
 // upper case beats another spelling unless it is empty.
-func proxyOf(assignments []assignment) (outbound.Proxy, error) {
+func proxyOf(assignments []assignment) (fetch.Proxy, error) {
 	last := func(key string) assignment {
 		var upper, other assignment
 		for _, a := range assignments {
@@ -61,20 +60,20 @@ func proxyOf(assignments []assignment) (outbound.Proxy, error) {
 	return newProxy(last("HTTP_PROXY"), last("HTTPS_PROXY"), last("NO_PROXY"))
 }
 
-func newProxy(http, https, noProxy assignment) (outbound.Proxy, error) {
-	proxy := outbound.Proxy{NoProxy: outbound.ParseNoProxy(noProxy.value)}
+func newProxy(http, https, noProxy assignment) (fetch.Proxy, error) {
+	proxy := fetch.Proxy{NoProxy: fetch.ParseNoProxy(noProxy.value)}
 	var err error
 	if proxy.HTTPS, err = https.proxyURL(); err != nil {
-		return outbound.Proxy{}, err
+		return fetch.Proxy{}, err
 	}
 	if proxy.HTTP, err = http.proxyURL(); err != nil {
-		return outbound.Proxy{}, err
+		return fetch.Proxy{}, err
 	}
 	return proxy, nil
 }
 
 func (a assignment) proxyURL() (string, error) {
-	u, err := outbound.ParseProxyURL(a.value)
+	u, err := fetch.ParseProxyURL(a.value)
 	switch {
 	case err == nil:
 		return u, nil

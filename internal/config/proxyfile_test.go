@@ -10,8 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/outbound"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/textfile"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 const (
@@ -54,7 +53,7 @@ func goodProxyFiles() map[string]string {
 }
 
 func TestProxyFilesAsPeopleSaveThem(t *testing.T) {
-	want := outbound.Proxy{HTTPS: proxyURL, NoProxy: "a,.b"}
+	want := fetch.Proxy{HTTPS: proxyURL, NoProxy: "a,.b"}
 	for name, text := range goodProxyFiles() {
 		for form, content := range asSaved(text) {
 			if got, err := readProxyFile(write(t, t.TempDir(), name, content)); err != nil || got != want {
@@ -69,7 +68,7 @@ func TestProxyFilesThatMeanDirect(t *testing.T) {
 		"empty": "", "comment": "#HTTPS_PROXY=a:1\n", "others": "K3S_TOKEN=x\n", "blank": "HTTPS_PROXY=\"\"\n", "unit": "[Service]\n",
 		"empty.json": "{ }", "null.json": `{"Network":{"Proxy":null}}`, "no-network.json": `{"SchemaVersion":"1.14"}`,
 	} {
-		if got, err := readProxyFile(write(t, t.TempDir(), name, text)); err != nil || got != (outbound.Proxy{}) {
+		if got, err := readProxyFile(write(t, t.TempDir(), name, text)); err != nil || got != (fetch.Proxy{}) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}
@@ -93,7 +92,7 @@ func TestBadProxyFiles(t *testing.T) {
 		{"env", "A=\"PW\nHTTPS_PROXY=proxy:1", "line 1: a value has no closing quote"},
 		{"env", "H\x00T\x00T\x00P\x00", "UTF-8"},
 		{"env", "A=1\rHTTPS_PROXY=proxy:1\r", "lone CR"},
-		{"env", strings.Repeat("#", textfile.MaxBytes+1), "larger than 1 MiB"},
+		{"env", strings.Repeat("#", MaxFileBytes+1), "larger than 1 MiB"},
 		{"conf", "[Service]\nEnvironment=\"HTTPS_PROXY=http://u:PW@", "line 2: Environment has no closing quote"},
 		{"conf", "[Service]\nEnvironment=HTTPS_PROXY = proxy:1", "no spaces"},
 		{"conf", "[Service]\nEnvironmentFile=/etc/environment", "not followed"},
@@ -113,14 +112,14 @@ func TestBadProxyFiles(t *testing.T) {
 
 // checkParsed holds for any input: an error has a line and quotes no password,
 // and a proxy is one that can be used and shown.
-func checkParsed(t *testing.T, proxy outbound.Proxy, err error) {
+func checkParsed(t *testing.T, proxy fetch.Proxy, err error) {
 	if err != nil {
 		if !strings.HasPrefix(err.Error(), "line ") || strings.Contains(err.Error(), ":"+password) {
 			t.Errorf("the error is %q", err)
 		}
 		return
 	}
-	if again, err := outbound.ParseProxyURL(proxy.HTTPS); err != nil || again != proxy.HTTPS {
+	if again, err := fetch.ParseProxyURL(proxy.HTTPS); err != nil || again != proxy.HTTPS {
 		t.Errorf("%q parses again as %q, %v", proxy.HTTPS, again, err)
 	}
 	if label := proxy.Label(); (label == "") != (proxy.HTTPS == "") || strings.Contains(label, "@") || fact.CheckValue(label) != nil {
@@ -128,7 +127,7 @@ func checkParsed(t *testing.T, proxy outbound.Proxy, err error) {
 	}
 }
 
-func fuzzProxyFile(f *testing.F, parse func([]byte) (outbound.Proxy, error)) {
+func fuzzProxyFile(f *testing.F, parse func([]byte) (fetch.Proxy, error)) {
 	for _, text := range goodProxyFiles() {
 		f.Add([]byte(text))
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metrics"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/textfile"
 )
 
 // pollInterval is how often files are compared. Their content is what counts,
@@ -25,7 +24,7 @@ const pollInterval = 500 * time.Millisecond
 type fingerprint [sha256.Size]byte
 
 func fingerprintOf(path string) fingerprint {
-	data, err := textfile.ReadBytes(path)
+	data, err := ReadBytes(path)
 	if err != nil {
 		data = []byte(err.Error())
 	}

@@ -5,13 +5,11 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
-
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/textfile"
 )
 
 // readRoots returns the certificates of a PEM file, without whatever else it holds.
 func readRoots(path string) (string, error) {
-	text, err := textfile.Read(path)
+	text, err := ReadText(path)
 	if err != nil {
 		return "", err
 	}
@@ -24,7 +22,7 @@ func readRoots(path string) (string, error) {
 	for _, part := range parts[1:] {
 		block, _ := pem.Decode(append([]byte(begin), part...))
 		if block == nil || block.Type != "CERTIFICATE" {
-			return "", fmt.Errorf("%s: line %d: the certificate is damaged or cut short", path, textfile.LineAt(text, offset))
+			return "", fmt.Errorf("%s: line %d: the certificate is damaged or cut short", path, LineAt(text, offset))
 		}
 		root := pem.EncodeToMemory(block)
 		roots = append(roots, root...)

@@ -1,5 +1,6 @@
-// Package config reads the settings that can change while the exporter runs,
-// and reloads them when their files do.
+// Package config reads the files that people edit by hand, and reloads the
+// settings in them when they change. These files hold secrets, so no error here
+// quotes their content.
 package config
 
 import (
@@ -11,9 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/connectivity"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/outbound"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // Settings is everything that a reload can change, checked and ready to use.
@@ -21,12 +21,12 @@ type Settings struct {
 	// Provider is the forced provider or cloud, or empty.
 	Provider  string
 	Overrides fact.Values
-	Proxy     outbound.Proxy
+	Proxy     fetch.Proxy
 	// ProxyFrom names the place whose proxy settings are in force.
 	ProxyFrom string
 	// Roots holds extra root certificates, as PEM.
 	Roots   string
-	Targets []connectivity.Target
+	Targets []Target
 }
 
 // Flags are the command line's settings. Each replaces its key in the config file.
@@ -98,12 +98,12 @@ func (l *Loader) override(s *Settings) error {
 		}
 		s.Overrides[f] = cmp.Or(value, s.Overrides[f])
 	}
-	var targets []connectivity.Target
+	var targets []Target
 	for _, text := range l.ConnectivityURLs {
 		if strings.TrimSpace(text) == "" {
 			continue
 		}
-		if targets, err = connectivity.Add(targets, text); err != nil {
+		if targets, err = AddTarget(targets, text); err != nil {
 			return fmt.Errorf("--connectivity.url %w", err)
 		}
 		s.Targets = targets
@@ -131,14 +131,14 @@ func mention(name string) string {
 
 const fromEnvironment = "the process's environment"
 
-func (l *Loader) proxy(f file) (proxy outbound.Proxy, from string, err error) {
+func (l *Loader) proxy(f file) (proxy fetch.Proxy, from string, err error) {
 	if l.ProxyFile != "" {
 		proxy, err = readProxyFile(l.ProxyFile)
 		if l.hadProxyFile = l.hadProxyFile || !errors.Is(err, fs.ErrNotExist); l.hadProxyFile {
 			return proxy, l.ProxyFile, err
 		}
 	}
-	if f.Proxy != (outbound.Proxy{}) {
+	if f.Proxy != (fetch.Proxy{}) {
 		return f.Proxy, l.ConfigFile, nil
 	}
 	var variables []assignment

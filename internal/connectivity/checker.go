@@ -12,9 +12,10 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metrics"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
 )
 
 // Result is the last check of one target.
@@ -40,7 +41,7 @@ type Checker struct {
 }
 
 type check struct {
-	Target
+	config.Target
 	// cancel ends the request in flight. It is nil if there is none.
 	cancel context.CancelFunc
 	last   *Result
@@ -55,7 +56,7 @@ func New(timeout time.Duration, logger *slog.Logger) *Checker {
 
 // Configure abandons the checks in flight and sets what later ones use. A
 // result says nothing about another route, so none outlives its own.
-func (c *Checker) Configure(route http.RoundTripper, targets []Target) {
+func (c *Checker) Configure(route http.RoundTripper, targets []config.Target) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	checks := make([]*check, len(targets))
@@ -107,10 +108,10 @@ func (c *Checker) Close() {
 	c.Wait()
 }
 
-func (c *Checker) head(ctx context.Context, route http.RoundTripper, target Target) Result {
+func (c *Checker) head(ctx context.Context, route http.RoundTripper, target config.Target) Result {
 	result := Result{Target: target.Label, At: time.Now()}
-	client := upstream.Client{Transport: route, Timeout: c.timeout, Calls: &upstream.Calls{}}
-	reply, err := upstream.Fetch(ctx, client, upstream.Request{Method: http.MethodHead, URL: target.URL})
+	client := fetch.Client{Transport: route, Timeout: c.timeout, Calls: &fetch.Calls{}}
+	reply, err := fetch.Send(ctx, client, fetch.Request{Method: http.MethodHead, URL: target.URL})
 	if result.Status = reply.Status; reply.Status == 0 {
 		result.Problem = fact.ProblemOf(err)
 	}

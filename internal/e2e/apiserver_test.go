@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 const (
@@ -42,8 +42,8 @@ func startCluster(t *testing.T, w *fake.World) cluster {
 	return c
 }
 
-func (c cluster) do(token, method, path, yaml string) upstream.Reply {
-	reply, _ := upstream.Fetch(c.t.Context(), c.client, upstream.Request{
+func (c cluster) do(token, method, path, yaml string) fetch.Reply {
+	reply, _ := fetch.Send(c.t.Context(), c.client, fetch.Request{
 		Method: method, URL: apiURL + path, Body: yaml, Header: http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/yaml"}},
 	})
 	return reply

@@ -22,7 +22,7 @@ import (
 	"time"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 const (
@@ -124,7 +124,7 @@ func exporter(w *fake.World, args ...string) *exec.Cmd {
 
 // get returns the body of any answer, or "" if there is none.
 func get(t *testing.T, url string) string {
-	reply, _ := upstream.Fetch(t.Context(), fake.Client(), upstream.Request{URL: url})
+	reply, _ := fetch.Send(t.Context(), fake.Client(), fetch.Request{URL: url})
 	return string(reply.Body)
 }
 

@@ -15,11 +15,10 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/connectivity"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/journal"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metrics"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/outbound"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/resolver"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
 )
 
 // Options configures an Exporter.
@@ -37,16 +36,16 @@ type Exporter struct {
 	cache    *cache.Cache
 	metrics  *metrics.Metrics
 	checker  *connectivity.Checker
-	dial     upstream.Dialer
+	dial     fetch.Dialer
 
 	// mu guards the route and the settings that it was built from.
 	mu      sync.Mutex
-	route   *outbound.Route
+	route   *fetch.Route
 	applied config.Settings
 }
 
 // New reads and checks every file. It sends nothing until Start.
-func New(o Options, host builtin.Host, logger *slog.Logger) (*Exporter, error) {
+func New(o Options, host fetch.Host, logger *slog.Logger) (*Exporter, error) {
 	r, err := builtin.NewResolver(o.Detection, host)
 	if err != nil {
 		return nil, err
@@ -77,7 +76,7 @@ func (e *Exporter) apply(s config.Settings) {
 	defer e.mu.Unlock()
 	old := e.route
 	if old == nil || s.Proxy != e.applied.Proxy || s.Roots != e.applied.Roots {
-		e.route = outbound.New(s.Proxy, s.Roots, e.dial)
+		e.route = fetch.NewRoute(s.Proxy, s.Roots, e.dial)
 	}
 	e.applied = s
 	e.cache.Restart(func() {

@@ -12,7 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // Proxy is an HTTP proxy that tunnels with CONNECT.
@@ -24,7 +24,7 @@ type Proxy struct {
 	// Address is where it listens, once it has been added.
 	Address string
 
-	dial    upstream.Dialer
+	dial    fetch.Dialer
 	open    atomic.Int64
 	mu      sync.Mutex
 	targets []string

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/builtin"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // The names of the two services that are not among a Machine's Hosts.
@@ -157,8 +157,8 @@ func (w *World) serve(service string, rw http.ResponseWriter, r *http.Request) {
 }
 
 // Host returns the world as the exporter sees it.
-func (w *World) Host() builtin.Host {
-	return builtin.Host{
+func (w *World) Host() fetch.Host {
+	return fetch.Host{
 		Getenv:   func(name string) string { return w.Env[name] },
 		Hostname: func() (string, error) { return w.Name, nil },
 		Dial:     w.Dial,

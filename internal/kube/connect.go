@@ -17,7 +17,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // API is the way to a Kubernetes API server.
@@ -32,7 +32,7 @@ type API struct {
 // InCluster returns the API of the pod that the process runs in, or nil
 // outside a pod. Unlike rest.InClusterConfig it takes its files from dir and
 // ignores the proxy variables.
-func InCluster(getenv func(string) string, dir string, dial upstream.Dialer) *API {
+func InCluster(getenv func(string) string, dir string, dial fetch.Dialer) *API {
 	host := getenv("KUBERNETES_SERVICE_HOST")
 	if host == "" {
 		return nil
@@ -52,7 +52,7 @@ func InCluster(getenv func(string) string, dir string, dial upstream.Dialer) *AP
 }
 
 // FromKubeconfig returns the API of the current context in a kubeconfig file.
-func FromKubeconfig(path string, dial upstream.Dialer) (*API, error) {
+func FromKubeconfig(path string, dial fetch.Dialer) (*API, error) {
 	config, err := loadRESTConfig(path)
 	if err != nil {
 		return nil, err
@@ -70,8 +70,8 @@ func FromKubeconfig(path string, dial upstream.Dialer) (*API, error) {
 	}}, nil
 }
 
-func transportFor(config *rest.Config, dial upstream.Dialer) (http.RoundTripper, error) {
-	transport := upstream.NewTransport(dial)
+func transportFor(config *rest.Config, dial fetch.Dialer) (http.RoundTripper, error) {
+	transport := fetch.NewTransport(dial)
 	transport.Proxy = config.Proxy // set only by a kubeconfig's own proxy-url
 	var err error
 	if transport.TLSClientConfig, err = rest.TLSConfigFor(config); err != nil {

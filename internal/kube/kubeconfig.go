@@ -9,7 +9,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/textfile"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 )
 
 // CurrentContext returns the name of the context that kubectl would use, or "".
@@ -23,8 +23,8 @@ func CurrentContext(explicit string, getenv func(string) string) string {
 		paths = []string{filepath.Join(home, ".kube", "config")}
 	}
 	for _, path := range paths {
-		if config, err := loadKubeconfig(path); err == nil && config.CurrentContext != "" {
-			return config.CurrentContext
+		if cfg, err := loadKubeconfig(path); err == nil && cfg.CurrentContext != "" {
+			return cfg.CurrentContext
 		}
 	}
 	return ""
@@ -32,25 +32,25 @@ func CurrentContext(explicit string, getenv func(string) string) string {
 
 // loadKubeconfig does not pass on client-go's errors, which can quote the file.
 func loadKubeconfig(path string) (*clientcmdapi.Config, error) {
-	text, err := textfile.Read(path)
+	text, err := config.ReadText(path)
 	if err != nil {
 		return nil, err
 	}
-	config, err := clientcmd.Load(text)
+	cfg, err := clientcmd.Load(text)
 	if err != nil {
-		if _, err := textfile.ParseYAML(text); err != nil {
+		if _, err := config.ParseYAML(text); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 		return nil, fmt.Errorf("%s: is not a kubeconfig", path)
 	}
 	// Paths in the file are relative to it.
-	for _, cluster := range config.Clusters {
+	for _, cluster := range cfg.Clusters {
 		cluster.LocationOfOrigin = path
 	}
-	for _, user := range config.AuthInfos {
+	for _, user := range cfg.AuthInfos {
 		user.LocationOfOrigin = path
 	}
-	return config, clientcmd.ResolveLocalPaths(config)
+	return cfg, clientcmd.ResolveLocalPaths(cfg)
 }
 
 func loadRESTConfig(path string) (*rest.Config, error) {
@@ -58,9 +58,9 @@ func loadRESTConfig(path string) (*rest.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	config, err := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, "", &clientcmd.ConfigOverrides{}, nil).ClientConfig()
+	cfg, err := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, "", &clientcmd.ConfigOverrides{}, nil).ClientConfig()
 	if err != nil {
 		return nil, fmt.Errorf("%s: current-context is not set, or its cluster, its user or a file they name is missing or invalid", path)
 	}
-	return config, nil
+	return cfg, nil
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // Ref names one object.
@@ -63,7 +63,7 @@ type Object struct {
 }
 
 // Node reads the Node of that name.
-func (a *API) Node(ctx context.Context, calls *upstream.Calls, name string) (evidence.Node, error) {
+func (a *API) Node(ctx context.Context, calls *fetch.Calls, name string) (evidence.Node, error) {
 	// The kubelet registers a host name in lower case.
 	node, err := a.get(ctx, calls, Ref{Resource: "nodes", Name: strings.ToLower(name)})
 	switch fact.StatusOf(err) {
@@ -83,7 +83,7 @@ func (a *API) Node(ctx context.Context, calls *upstream.Calls, name string) (evi
 }
 
 // Optional reads an object that a cluster may lack or withhold. Neither is a failure.
-func (a *API) Optional(ctx context.Context, calls *upstream.Calls, ref Ref) (Object, error) {
+func (a *API) Optional(ctx context.Context, calls *fetch.Calls, ref Ref) (Object, error) {
 	object, err := a.get(ctx, calls, ref)
 	if fact.StatusOf(err) == http.StatusForbidden {
 		err = fact.Absent("reading %s is forbidden", ref).WithRemedy(fmt.Sprintf(
@@ -93,13 +93,13 @@ func (a *API) Optional(ctx context.Context, calls *upstream.Calls, ref Ref) (Obj
 	return object, err
 }
 
-func (a *API) get(ctx context.Context, calls *upstream.Calls, ref Ref) (Object, error) {
+func (a *API) get(ctx context.Context, calls *fetch.Calls, ref Ref) (Object, error) {
 	transport, err := a.Connect()
 	if err != nil {
 		return Object{}, err
 	}
-	client := upstream.Client{Transport: transport, Method: fact.ViaKubernetes, Calls: calls}
-	object, err := upstream.FetchJSON[Object](ctx, client, upstream.Request{
+	client := fetch.Client{Transport: transport, Method: fact.ViaKubernetes, Calls: calls}
+	object, err := fetch.JSON[Object](ctx, client, fetch.Request{
 		// Version 0 lets the API server answer from its cache, and spares etcd.
 		URL:    a.URL + ref.Path() + "?resourceVersion=0",
 		Header: http.Header{"Accept": {"application/json"}},

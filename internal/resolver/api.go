@@ -9,7 +9,7 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cloud"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // How long a cloud API is left alone. Its rate limit is shared by the whole
@@ -51,8 +51,8 @@ func (d *detection) askAPI(ctx context.Context) {
 	meta := d.attemptAt(fact.Metadata)
 	query := cloud.Query{
 		Evidence: d.kept.view(id.cloud), Provider: id.provider.Name, Cloud: id.place.Name, Have: have, Detected: detected,
-		Outbound: upstream.Client{Transport: d.settings.Outbound, Method: fact.ViaCloudAPI, Calls: &d.calls},
-		Local:    upstream.Client{Transport: d.Local, Method: fact.ViaCloudAPI, Calls: &d.calls},
+		Outbound: fetch.Client{Transport: d.settings.Outbound, Method: fact.ViaCloudAPI, Calls: &d.calls},
+		Local:    fetch.Client{Transport: d.Local, Method: fact.ViaCloudAPI, Calls: &d.calls},
 		Metadata: d.session, MetadataFailed: meta != nil && meta.Outcome == fact.Failed,
 	}
 	began := time.Now()

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
@@ -125,7 +125,7 @@ func interview(ctx context.Context, detector provider.Detector) (customAnswer, e
 
 // customProblem quotes the error, since only the provider's author can word its cause.
 func customProblem(what string, err error) error {
-	reason := upstream.Diagnose("", err).Reason
+	reason := fetch.Diagnose("", err).Reason
 	if reason == fact.BadReply {
 		reason = fact.ServerError
 	}

@@ -8,8 +8,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metadata"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // detection is one run of a Resolver.
@@ -23,11 +22,11 @@ type detection struct {
 
 	fresh    knowledge
 	began    time.Time
-	calls    upstream.Calls
+	calls    fetch.Calls
 	attempts []fact.Attempt
 
 	// session is with the cloud's metadata service, if that was asked.
-	session *metadata.Session
+	session *fetch.Session
 }
 
 func (d *detection) run(ctx context.Context) *fact.Snapshot {

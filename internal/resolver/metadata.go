@@ -9,13 +9,12 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cloud"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metadata"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
-func (d *detection) newSession() *metadata.Session {
-	client := upstream.Client{Transport: d.Local, Method: fact.ViaMetadata, Timeout: d.MetadataTimeout, Calls: &d.calls}
-	return metadata.NewSession(client, d.Endpoint)
+func (d *detection) newSession() *fetch.Session {
+	client := fetch.Client{Transport: d.Local, Method: fact.ViaMetadata, Timeout: d.MetadataTimeout, Calls: &d.calls}
+	return fetch.NewSession(client, d.Endpoint)
 }
 
 func (d *detection) askMetadata(ctx context.Context) {
@@ -51,7 +50,7 @@ func (d *detection) askNamed(ctx context.Context, c *cloud.Cloud, e *evidence.Ev
 	d.heard(c, session, began, answer, vanished(err, e.Metadata != evidence.Answer{}))
 }
 
-func (d *detection) heard(c *cloud.Cloud, session *metadata.Session, began time.Time, answer evidence.Answer, err error) {
+func (d *detection) heard(c *cloud.Cloud, session *fetch.Session, began time.Time, answer evidence.Answer, err error) {
 	if p := fact.ProblemOf(err); p != nil && p.Remedy == "" && (p.Reason == fact.Timeout || p.Reason == fact.Unreachable) {
 		err = p.WithRemedy(c.Unblock)
 	}
@@ -80,7 +79,7 @@ func (d *detection) hostIs(c *cloud.Cloud) {
 func (d *detection) probe(ctx context.Context, e *evidence.Evidence) {
 	type result struct {
 		cloud   *cloud.Cloud
-		session *metadata.Session
+		session *fetch.Session
 		answer  evidence.Answer
 		err     error
 		took    time.Duration

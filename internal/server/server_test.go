@@ -13,9 +13,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/builtin"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cli"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/exporter"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/server"
 )
 
@@ -58,7 +58,7 @@ func serve(t *testing.T, test func(*testing.T, pipes)) {
 			t.Fatal(err)
 		}
 		logger := slog.New(slog.DiscardHandler)
-		e, err := exporter.New(flags.Exporter, builtin.Host{
+		e, err := exporter.New(flags.Exporter, fetch.Host{
 			Getenv: func(string) string { return "" }, Hostname: os.Hostname,
 			Dial: func(context.Context, string, string) (net.Conn, error) {
 				silent, _ := net.Pipe()

@@ -14,7 +14,7 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/distro"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/outbound"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/resolver"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
@@ -67,7 +67,7 @@ func newDetector(opts []Option) (detector, error) {
 			return detector{}, err
 		}
 	}
-	r, err := builtin.NewResolver(o.detection, builtin.Host{Getenv: os.Getenv, Hostname: os.Hostname, Dial: o.dial})
+	r, err := builtin.NewResolver(o.detection, fetch.Host{Getenv: os.Getenv, Hostname: os.Hostname, Dial: o.dial})
 	if err != nil {
 		return detector{}, err
 	}
@@ -77,7 +77,7 @@ func newDetector(opts []Option) (detector, error) {
 		return detector{}, err
 	}
 	// The route keeps no connection, so it needs no closing.
-	r.Configure(resolver.Settings{Forced: s.Provider, Overrides: s.Overrides, Outbound: outbound.New(s.Proxy, s.Roots, o.dial)})
+	r.Configure(resolver.Settings{Forced: s.Provider, Overrides: s.Overrides, Outbound: fetch.NewRoute(s.Proxy, s.Roots, o.dial)})
 	return detector{r}, nil
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/builtin"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
@@ -17,7 +17,7 @@ type Option func(*options) error
 type options struct {
 	detection builtin.Options
 	config    config.Flags
-	dial      upstream.Dialer
+	dial      fetch.Dialer
 }
 
 func set(change func(*options)) Option {

@@ -15,15 +15,15 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cloud"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 const grantRemedy = "Give the pod a role that allows ec2:DescribeInstances, through Pod Identity or IRSA, or give it to the node's role."
 
 // signIn returns the SDK's configuration with its credentials already fetched,
 // so that having none is not mistaken for a failure of the API.
-func signIn(ctx context.Context, q cloud.Query, region string, remote *upstream.Watcher) (aws.Config, error) {
-	role := upstream.Watch(ctx)
+func signIn(ctx context.Context, q cloud.Query, region string, remote *fetch.Watcher) (aws.Config, error) {
+	role := fetch.Watch(ctx)
 	roleClient := imds.New(imds.Options{ClientEnableState: imds.ClientDisabled, HTTPClient: q.Local})
 	if q.Metadata != nil {
 		roleClient = newIMDS(q.Evidence.Getenv, role.Over(&tokenGate{session: q.Metadata}))
@@ -70,7 +70,7 @@ func signIn(ctx context.Context, q cloud.Query, region string, remote *upstream.
 
 // sendThrough makes every client of the SDK send with ours. Setting HTTPClient
 // would be plainer, but the SDK then refuses to start if AWS_CA_BUNDLE is set.
-func sendThrough(client upstream.Doer) func(*middleware.Stack) error {
+func sendThrough(client fetch.Doer) func(*middleware.Stack) error {
 	handler := smithyhttp.NewClientHandlerWithOptions(client)
 	send := middleware.DeserializeMiddlewareFunc("Send", func(ctx context.Context, in middleware.DeserializeInput, _ middleware.DeserializeHandler) (
 		middleware.DeserializeOutput, middleware.Metadata, error,

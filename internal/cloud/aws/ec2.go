@@ -15,7 +15,7 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cloud"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 func describeInstance(ctx context.Context, q cloud.Query) (evidence.Answer, error) {
@@ -29,7 +29,7 @@ func describeInstance(ctx context.Context, q cloud.Query) (evidence.Answer, erro
 	case !instanceID.MatchString(id) || !isRegion(region):
 		return evidence.Answer{}, fact.Absent("the instance's ID or region is not known")
 	}
-	watcher := upstream.Watch(ctx)
+	watcher := fetch.Watch(ctx)
 	cfg, err := signIn(ctx, q, region, watcher)
 	if err != nil {
 		return evidence.Answer{}, err

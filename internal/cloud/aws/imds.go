@@ -12,8 +12,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metadata"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 const endpointVariable = "AWS_EC2_METADATA_SERVICE_ENDPOINT"
@@ -25,8 +24,8 @@ func disabled(e *evidence.Evidence) string {
 	return ""
 }
 
-func ask(ctx context.Context, e *evidence.Evidence, session *metadata.Session) (evidence.Answer, error) {
-	watcher := upstream.Watch(ctx)
+func ask(ctx context.Context, e *evidence.Evidence, session *fetch.Session) (evidence.Answer, error) {
+	watcher := fetch.Watch(ctx)
 	client := newIMDS(e.Getenv, watcher.Over(&tokenGate{session: session}))
 
 	// The SDK's own type for this document refuses an empty pendingTime, and accepts {}.
@@ -38,10 +37,10 @@ func ask(ctx context.Context, e *evidence.Evidence, session *metadata.Session) (
 	var doc struct{ AccountID, Region, AvailabilityZone, InstanceID, InstanceType string }
 	if json.NewDecoder(out.Content).Decode(&doc) != nil ||
 		!instanceID.MatchString(doc.InstanceID) || !accountID.MatchString(doc.AccountID) || !isRegion(doc.Region) {
-		return evidence.Answer{}, metadata.Foreign("the identity document")
+		return evidence.Answer{}, fetch.WrongShape("the identity document")
 	}
 
-	r := metadata.NewReader(func(key string) (string, error) {
+	r := fetch.NewKeyReader(func(key string) (string, error) {
 		out, err := client.GetMetadata(ctx, &imds.GetMetadataInput{Path: key})
 		if err != nil {
 			return "", watcher.Problem("the metadata")
@@ -66,7 +65,7 @@ func ask(ctx context.Context, e *evidence.Evidence, session *metadata.Session) (
 
 // newIMDS reads the SDK's variables itself. Only config.LoadDefaultConfig would
 // do that otherwise, and it fails on a broken ~/.aws that metadata does not need.
-func newIMDS(getenv func(string) string, client upstream.Doer) *imds.Client {
+func newIMDS(getenv func(string) string, client fetch.Doer) *imds.Client {
 	options := imds.Options{
 		HTTPClient:            client,
 		Retryer:               aws.NopRetryer{},
@@ -89,7 +88,7 @@ func newIMDS(getenv func(string) string, client upstream.Doer) *imds.Client {
 // The hop limit is the IP TTL of the reply to that request, and of no other. So
 // a pod one hop too far sees the request stall, and a plain GET refused at once.
 type tokenGate struct {
-	session *metadata.Session
+	session *fetch.Session
 	noToken *fact.Problem
 }
 
@@ -122,7 +121,7 @@ func (g *tokenGate) requestToken(req *http.Request) (*http.Response, error) {
 	}
 	resp, err := g.session.Try(req)
 	if g.noToken = fact.ProblemOf(err); err == nil {
-		g.noToken = fact.ProblemOf(upstream.CheckStatus("the token request", resp.StatusCode))
+		g.noToken = fact.ProblemOf(fetch.CheckStatus("the token request", resp.StatusCode))
 	}
 	return resp, err
 }

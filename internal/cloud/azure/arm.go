@@ -8,7 +8,7 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cloud"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 func wantsName(have fact.Values, provider string) bool {
@@ -78,7 +78,7 @@ func (s *setup) connect(ctx context.Context, q cloud.Query) (resourceManager, er
 // resourceManager makes plain GETs, since the SDK's clients use API versions
 // that Stack Hub does not have.
 type resourceManager struct {
-	client     upstream.Doer
+	client     fetch.Doer
 	url, token string
 }
 
@@ -99,7 +99,7 @@ type resource struct {
 // get tries the API version of the hybrid profile of 2020, and then that of 2019.
 func (m resourceManager) get(ctx context.Context, path, action string, versions ...string) (r resource, err error) {
 	for _, version := range versions {
-		r, err = upstream.FetchJSON[resource](ctx, m.client, upstream.Request{
+		r, err = fetch.JSON[resource](ctx, m.client, fetch.Request{
 			URL: m.url + path + "?api-version=" + version, Header: http.Header{"Authorization": {"Bearer " + m.token}},
 		})
 		if fact.StatusOf(err) != http.StatusBadRequest {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cloud"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 const (
@@ -82,12 +82,12 @@ func (s *setup) environment(q cloud.Query, adfs bool) (environment, error) {
 }
 
 // discover asks Resource Manager for the login and the audience that env lacks.
-func discover(ctx context.Context, client upstream.Doer, env environment) (environment, error) {
+func discover(ctx context.Context, client fetch.Doer, env environment) (environment, error) {
 	if env.login != "" && env.audience != "" {
 		return env, nil
 	}
 	const remedy = "Check the Resource Manager endpoint, or give the login and audience in --azure.environment-file."
-	reply, err := upstream.Fetch(ctx, client, upstream.Request{URL: env.resourceManager + "/metadata/endpoints?api-version=2015-01-01"})
+	reply, err := fetch.Send(ctx, client, fetch.Request{URL: env.resourceManager + "/metadata/endpoints?api-version=2015-01-01"})
 	if p := fact.ProblemOf(err); p != nil {
 		if !p.Failed() {
 			p = fact.Fail(fact.BadReply, "%s", p.Cause).WithRemedy(remedy)

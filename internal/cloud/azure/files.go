@@ -13,7 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"software.sslmate.com/src/go-pkcs12"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/textfile"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 )
 
 // Options are the settings that only Azure has. All are optional.
@@ -29,14 +29,14 @@ type Options struct {
 // setup is the options with their files read.
 type setup struct {
 	options Options
-	config  config
+	config  azureJSON
 	file    environment
 	// certificate is the one that config names, if it has no secret.
 	certificate *certificate
 }
 
-// config is the keys of azure.json that are used.
-type config struct {
+// azureJSON is the keys of azure.json that are used.
+type azureJSON struct {
 	cloud, subscription, group, location, endpoint, disableStack string
 
 	tenant, identitySystem, clientID, secret, certPath, certPassword string
@@ -89,18 +89,18 @@ func readKeys(path string, keys []key) error {
 	if path == "" {
 		return nil
 	}
-	text, err := textfile.Read(path)
+	text, err := config.ReadText(path)
 	if err != nil {
 		return err
 	}
-	top, err := textfile.ParseYAML(text)
+	top, err := config.ParseYAML(text)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	found := false
-	for name, value := range textfile.Pairs(top) {
+	for name, value := range config.Pairs(top) {
 		i := slices.IndexFunc(keys, func(k key) bool { return strings.EqualFold(k.name, name.Value) })
-		if i < 0 || textfile.IsNull(value) {
+		if i < 0 || config.IsNull(value) {
 			continue
 		}
 		k, text := keys[i], strings.TrimSpace(value.Value)
@@ -130,7 +130,7 @@ type certificate struct {
 // readCertificate reads PFX or PEM. azidentity's own reader knows only PFX's
 // old ciphers, which OpenSSL 3 and current Windows no longer write.
 func readCertificate(path, password string) (*certificate, error) {
-	data, err := textfile.ReadBytes(path)
+	data, err := config.ReadBytes(path)
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +141,7 @@ func readCertificate(path, password string) (*certificate, error) {
 	if errors.Is(err, pkcs12.ErrIncorrectPassword) {
 		return nil, fmt.Errorf("%s: the password is wrong", path)
 	}
-	text, err := textfile.Read(path)
+	text, err := config.ReadText(path)
 	if err != nil {
 		return nil, err
 	}

@@ -10,8 +10,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metadata"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // imdsVersion is listed by both Azure and Stack Hub, and has every field below.
@@ -25,9 +24,9 @@ type compute struct {
 	TagsList []struct{ Name, Value string }
 }
 
-func ask(ctx context.Context, _ *evidence.Evidence, session *metadata.Session) (evidence.Answer, error) {
-	get := func(path string) (upstream.Reply, error) {
-		return upstream.Fetch(ctx, session, upstream.Request{URL: metadata.LinkLocal + path, Header: http.Header{"Metadata": {"true"}}})
+func ask(ctx context.Context, _ *evidence.Evidence, session *fetch.Session) (evidence.Answer, error) {
+	get := func(path string) (fetch.Reply, error) {
+		return fetch.Send(ctx, session, fetch.Request{URL: fetch.LinkLocal + path, Header: http.Header{"Metadata": {"true"}}})
 	}
 	const path = "/metadata/instance/compute?api-version="
 	reply, err := get(path + imdsVersion)
@@ -49,7 +48,7 @@ func ask(ctx context.Context, _ *evidence.Evidence, session *metadata.Session) (
 	var c compute
 	if json.Unmarshal(reply.Body, &c) != nil || c.Location == "" || c.VMID == "" && c.SubscriptionID == "" ||
 		strings.Contains(strings.ToLower(c.ResourceID), "/microsoft.hybridcompute/") { // Arc's agent imitates IMDS anywhere
-		return evidence.Answer{}, metadata.Foreign("the instance")
+		return evidence.Answer{}, fetch.WrongShape("the instance")
 	}
 	return c.answer(), nil
 }

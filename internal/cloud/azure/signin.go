@@ -15,7 +15,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cloud"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // principal is who signs in. With no secret, certificate or token file, it is
@@ -72,7 +72,7 @@ func (p principal) token(ctx context.Context, q cloud.Query, env environment) (s
 	if adfs || p.adfs {
 		p.tenant = "adfs" // the only tenant that azidentity accepts there
 	}
-	watcher := upstream.Watch(ctx)
+	watcher := fetch.Watch(ctx)
 	options := azcore.ClientOptions{
 		Cloud:     azcloud.Configuration{ActiveDirectoryAuthorityHost: authority},
 		Retry:     policy.RetryOptions{MaxRetries: -1},

@@ -10,8 +10,7 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cloud"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metadata"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 const hostVariable = "GCE_METADATA_HOST"
@@ -40,17 +39,17 @@ func Cloud() cloud.Cloud {
 	}
 }
 
-func ask(ctx context.Context, e *evidence.Evidence, session *metadata.Session) (evidence.Answer, error) {
-	base := metadata.LinkLocal
+func ask(ctx context.Context, e *evidence.Evidence, session *fetch.Session) (evidence.Answer, error) {
+	base := fetch.LinkLocal
 	if host := e.Getenv(hostVariable); host != "" {
 		base = "http://" + strings.TrimPrefix(host, "http://")
 	}
-	r := metadata.NewReader(func(key string) (string, error) {
-		reply, err := upstream.Fetch(ctx, session, upstream.Request{
+	r := fetch.NewKeyReader(func(key string) (string, error) {
+		reply, err := fetch.Send(ctx, session, fetch.Request{
 			URL: base + "/computeMetadata/v1/" + key, Header: http.Header{"Metadata-Flavor": {"Google"}},
 		})
 		if err == nil && reply.Header.Get("Metadata-Flavor") != "Google" {
-			return "", metadata.Foreign(key)
+			return "", fetch.WrongShape(key)
 		}
 		return reply.Text(), err
 	})

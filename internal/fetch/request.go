@@ -1,4 +1,4 @@
-package upstream
+package fetch
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
-// Request is a request for Fetch.
+// Request is a request for Send.
 type Request struct {
 	// Method is GET if empty.
 	Method string
@@ -32,9 +32,9 @@ func (r Reply) Text() string {
 	return strings.TrimSpace(string(r.Body))
 }
 
-// Fetch sends a request. A status other than 2xx is an error, which comes with
+// Send sends a request. A status other than 2xx is an error, which comes with
 // the reply.
-func Fetch(ctx context.Context, client Doer, r Request) (Reply, error) {
+func Send(ctx context.Context, client Doer, r Request) (Reply, error) {
 	req, err := http.NewRequestWithContext(ctx, r.Method, r.URL, strings.NewReader(r.Body))
 	if err != nil {
 		return Reply{}, fact.Fail(fact.BadReply, "an earlier reply gave a name that cannot be part of a URL")
@@ -52,11 +52,11 @@ func Fetch(ctx context.Context, client Doer, r Request) (Reply, error) {
 	return Reply{Status: resp.StatusCode, Header: resp.Header, Body: body}, CheckStatus(req.Method+" "+req.URL.Path, resp.StatusCode)
 }
 
-// FetchJSON sends a request and decodes the reply. Only the fields that T
+// JSON sends a request and decodes the reply. Only the fields that T
 // names are decoded, so that user data and keys in a reply are never held.
-func FetchJSON[T any](ctx context.Context, client Doer, r Request) (T, error) {
+func JSON[T any](ctx context.Context, client Doer, r Request) (T, error) {
 	var value, zero T
-	reply, err := Fetch(ctx, client, r)
+	reply, err := Send(ctx, client, r)
 	if err != nil {
 		return zero, err
 	}

@@ -1,7 +1,4 @@
-// Package textfile reads the small text files that people edit by hand, and
-// words the errors found in them. Such files hold secrets, so no error here
-// quotes their content.
-package textfile
+package config
 
 import (
 	"bytes"
@@ -15,12 +12,12 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MaxBytes is the size of the largest file that is read.
-const MaxBytes = 1 << 20
+// MaxFileBytes is the size of the largest file that is read.
+const MaxFileBytes = 1 << 20
 
-// Read returns a file's text as UTF-8 with Unix line ends, whichever of the
+// ReadText returns a file's text as UTF-8 with Unix line ends, whichever of the
 // usual forms of Unicode it was saved in.
-func Read(path string) ([]byte, error) {
+func ReadText(path string) ([]byte, error) {
 	data, err := ReadBytes(path)
 	if err != nil {
 		return nil, err
@@ -54,8 +51,8 @@ func readBytes(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
-	if len(data) > MaxBytes {
+	data, err := io.ReadAll(io.LimitReader(file, MaxFileBytes+1))
+	if len(data) > MaxFileBytes {
 		return nil, errors.New("is larger than 1 MiB")
 	}
 	return data, err

@@ -1,7 +1,7 @@
-// Package upstream is the one way in which requests leave the exporter, the
-// SDKs' included. It caps and times every reply, follows no redirect, and
-// turns whatever goes wrong into a fact.Problem.
-package upstream
+// Package fetch sends every request of the exporter, the SDKs' included. It
+// caps and times each reply, follows no redirect, and reports each failure as a
+// fact.Problem.
+package fetch
 
 import (
 	"bytes"

@@ -1,6 +1,4 @@
-// Package metadata is the client that every cloud uses for its instance
-// metadata service.
-package metadata
+package fetch
 
 import (
 	"cmp"
@@ -10,7 +8,6 @@ import (
 	"sync/atomic"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
 )
 
 // LinkLocal is the address at which most clouds serve their metadata.
@@ -20,7 +17,7 @@ const LinkLocal = "http://169.254.169.254"
 // request has timed out it sends no other, so that a silent service costs one
 // timeout however much there was to ask.
 type Session struct {
-	client   upstream.Doer
+	client   Doer
 	endpoint *url.URL
 	silent   atomic.Pointer[fact.Problem]
 	stalled  atomic.Pointer[fact.Problem]
@@ -28,7 +25,7 @@ type Session struct {
 
 // NewSession returns a session that sends through client. If endpoint is not
 // nil, every request goes there, whichever address it names.
-func NewSession(client upstream.Doer, endpoint *url.URL) *Session {
+func NewSession(client Doer, endpoint *url.URL) *Session {
 	return &Session{client: client, endpoint: endpoint}
 }
 

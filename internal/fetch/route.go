@@ -1,6 +1,4 @@
-// Package outbound is the path to everything beyond the node: cloud APIs,
-// sign-in and connectivity checks. It is the only one that knows of proxies.
-package outbound
+package fetch
 
 import (
 	"cmp"
@@ -17,7 +15,6 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/upstream"
 )
 
 // Route is an http.RoundTripper with one proxy setting and one set of roots.
@@ -29,9 +26,9 @@ type Route struct {
 	close     context.CancelFunc
 }
 
-// New returns a route through proxy that trusts the certificates in extraRoots,
+// NewRoute returns a route through proxy that trusts the certificates in extraRoots,
 // which is PEM, as well as the system's.
-func New(proxy Proxy, extraRoots string, dial upstream.Dialer) *Route {
+func NewRoute(proxy Proxy, extraRoots string, dial Dialer) *Route {
 	r := &Route{
 		proxyFor: (&httpproxy.Config{HTTPProxy: proxy.HTTP, HTTPSProxy: proxy.HTTPS, NoProxy: proxy.NoProxy}).ProxyFunc(),
 	}
@@ -39,7 +36,7 @@ func New(proxy Proxy, extraRoots string, dial upstream.Dialer) *Route {
 	// Loading the system's roots takes longer than all the rest of a start,
 	// and most nodes never need them.
 	r.transport = sync.OnceValue(func() *http.Transport {
-		transport := upstream.NewTransport(dial)
+		transport := NewTransport(dial)
 		transport.DialContext = r.closing(transport.DialContext)
 		transport.Proxy = func(req *http.Request) (*url.URL, error) { return r.proxyFor(req.URL) }
 		transport.OnProxyConnectResponse = func(_ context.Context, proxy *url.URL, req *http.Request, resp *http.Response) error {
@@ -69,7 +66,7 @@ func (r *Route) RoundTrip(req *http.Request) (*http.Response, error) {
 	proxy, _ := r.proxyFor(req.URL) // fails only in a CGI program
 	resp, err := r.transport().RoundTrip(req)
 	if err != nil {
-		return nil, diagnose(req.URL.Host, proxy, err)
+		return nil, diagnoseRoute(req.URL.Host, proxy, err)
 	}
 	// Plain HTTP opens no tunnel, so the proxy's demand arrives as the reply.
 	if proxy != nil && req.URL.Scheme == "http" && resp.StatusCode == http.StatusProxyAuthRequired {
@@ -80,7 +77,7 @@ func (r *Route) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 // closing makes dial's connections end with the route.
-func (r *Route) closing(dial upstream.Dialer) upstream.Dialer {
+func (r *Route) closing(dial Dialer) Dialer {
 	return func(ctx context.Context, network, address string) (net.Conn, error) {
 		if r.open.Err() != nil {
 			return nil, net.ErrClosed
@@ -116,10 +113,10 @@ func checkProxyStatus(proxy *url.URL, target string, status int) error {
 	}
 }
 
-func diagnose(host string, proxy *url.URL, err error) *fact.Problem {
+func diagnoseRoute(host string, proxy *url.URL, err error) *fact.Problem {
 	const trust = "Add the private CA, or that of a proxy which inspects TLS, with --tls.ca-file."
 	if opErr, ok := errors.AsType[*net.OpError](err); ok && proxy != nil && (opErr.Op == "proxyconnect" || opErr.Op == "socks connect") {
-		p := upstream.Diagnose("the proxy "+redact(proxy), opErr.Err)
+		p := Diagnose("the proxy "+redact(proxy), opErr.Err)
 		if p.Reason == fact.TLS {
 			return p.WithRemedy("Add the proxy's CA with --tls.ca-file, or write http:// if it does not speak TLS.")
 		}
@@ -128,7 +125,7 @@ func diagnose(host string, proxy *url.URL, err error) *fact.Problem {
 	if proxy != nil {
 		host += " (through the proxy " + redact(proxy) + ")"
 	}
-	switch p := upstream.Diagnose(host, err); {
+	switch p := Diagnose(host, err); {
 	case p.Remedy != "":
 		return p
 	case p.Reason == fact.TLS:

@@ -1,4 +1,4 @@
-package connectivity
+package config
 
 import (
 	"errors"
@@ -18,8 +18,8 @@ type Target struct {
 	Label string
 }
 
-// Add checks a URL and appends it to targets. No error quotes the URL.
-func Add(targets []Target, text string) ([]Target, error) {
+// AddTarget checks a URL and appends it to targets. No error quotes the URL.
+func AddTarget(targets []Target, text string) ([]Target, error) {
 	text = strings.TrimSpace(text)
 	u, err := url.Parse(text)
 	switch {
