@@ -22,10 +22,8 @@ import (
 	"github.com/prometheus/common/version"
 	"github.com/prometheus/exporter-toolkit/web"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cli"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/exporter"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/server"
 )
 
 const (
@@ -76,11 +74,11 @@ func tuneRuntime() {
 
 func run(ctx context.Context, args []string, p process) int {
 	refuse := func(err error) int {
-		fmt.Fprintf(p.stderr, "%s: %s\n", exporter.Name, strings.Join(strings.Fields(err.Error()), " "))
+		fmt.Fprintf(p.stderr, "%s: %s\n", app.Name, strings.Join(strings.Fields(err.Error()), " "))
 		return exitUsage
 	}
-	flags, err := cli.Parse(args, p.stdout)
-	if errors.Is(err, cli.ErrAnswered) {
+	flags, err := app.ParseFlags(args, p.stdout)
+	if errors.Is(err, app.ErrAnswered) {
 		return exitOK
 	} else if err != nil {
 		return refuse(err)
@@ -90,7 +88,7 @@ func run(ctx context.Context, args []string, p process) int {
 	}
 	flags.Log.Writer = p.stderr
 	logger := promslog.New(&flags.Log)
-	e, err := exporter.New(flags.Exporter, p.Host, logger)
+	e, err := app.New(flags.Exporter, p.Host, logger)
 	if err != nil {
 		return refuse(err)
 	}
@@ -107,7 +105,7 @@ func run(ctx context.Context, args []string, p process) int {
 	}
 }
 
-func detect(ctx context.Context, e *exporter.Exporter, output exporter.Output, stdout io.Writer, logger *slog.Logger) int {
+func detect(ctx context.Context, e *app.Exporter, output app.Output, stdout io.Writer, logger *slog.Logger) int {
 	e.Start()
 	e.Settle(ctx)
 	err := ctx.Err()
@@ -123,8 +121,8 @@ func detect(ctx context.Context, e *exporter.Exporter, output exporter.Output, s
 	return exitOK
 }
 
-func serve(ctx context.Context, e *exporter.Exporter, flags *cli.Flags, hangups <-chan os.Signal, logger *slog.Logger) int {
-	logger.Info("Starting "+exporter.Name, "version", version.Info(), "build_context", version.BuildContext())
+func serve(ctx context.Context, e *app.Exporter, flags *app.Flags, hangups <-chan os.Signal, logger *slog.Logger) int {
+	logger.Info("Starting "+app.Name, "version", version.Info(), "build_context", version.BuildContext())
 	e.Start()
 
 	ctx, cancel := context.WithCancel(ctx)
@@ -136,9 +134,9 @@ func serve(ctx context.Context, e *exporter.Exporter, flags *cli.Flags, hangups 
 		e.Close() // lets go of scrapes that wait for a first result, so that they can drain
 	})
 
-	handler, err := server.Handler(e, flags.Routes, logger)
+	handler, err := app.Handler(e, flags.Routes, logger)
 	if err == nil {
-		err = server.Serve(ctx, server.New(handler, flags.Exporter.Detection.Timeout, logger), flags.Web, logger)
+		err = app.Serve(ctx, app.NewServer(handler, flags.Exporter.Detection.Timeout, logger), flags.Web, logger)
 	}
 	if err != nil {
 		logger.Error("Cannot serve", "err", err)

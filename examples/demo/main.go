@@ -16,10 +16,8 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cli"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/exporter"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/server"
 )
 
 type member struct {
@@ -95,16 +93,16 @@ func (m member) start(dir string, args []string) (string, error) {
 	if m.prepare != nil {
 		m.prepare(w)
 	}
-	flags, err := cli.Parse(slices.Concat(w.Args, []string{w.Trust(), "--cache.ttl=15s"}, args), os.Stdout)
+	flags, err := app.ParseFlags(slices.Concat(w.Args, []string{w.Trust(), "--cache.ttl=15s"}, args), os.Stdout)
 	if err != nil {
 		return "", err
 	}
 	logger := slog.New(slog.DiscardHandler)
-	e, err := exporter.New(flags.Exporter, w.Host(), logger)
+	e, err := app.New(flags.Exporter, w.Host(), logger)
 	if err != nil {
 		return "", err
 	}
 	e.Start()
-	handler, err := server.Handler(e, flags.Routes, logger)
+	handler, err := app.Handler(e, flags.Routes, logger)
 	return w.Listen(nil, handler), err
 }

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/connectivity"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
@@ -33,7 +32,7 @@ func report() explain.Report {
 	s.Fields[fact.AccountID] = fact.Value{Value: strings.Repeat("1234567890", 6), Source: fact.Metadata, Stale: true, Seen: at.Add(-time.Hour)}
 	return explain.New(explain.Input{
 		Snapshot: s, Now: at.Add(30 * time.Second), Proxy: "http://proxy.example:3128", ProxyFrom: "/etc/environment",
-		Checks: []connectivity.Result{{Target: "https://a.example", Problem: fact.Fail(fact.Proxy, "HTTP 407").WithRemedy("Give a password.")}},
+		Checks: []fact.Check{{Target: "https://a.example", Problem: fact.Fail(fact.Proxy, "HTTP 407").WithRemedy("Give a password.")}},
 	})
 }
 

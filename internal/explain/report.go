@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/connectivity"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
@@ -114,7 +113,7 @@ func (s Seconds) String() string {
 type Input struct {
 	// Snapshot is nil until the first detection has ended.
 	Snapshot         *fact.Snapshot
-	Checks           []connectivity.Result
+	Checks           []fact.Check
 	Proxy, ProxyFrom string
 	ReloadErr        error
 	Now              time.Time

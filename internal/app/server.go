@@ -1,4 +1,4 @@
-package server
+package app
 
 import (
 	"context"
@@ -11,9 +11,9 @@ import (
 
 const drainTime = 3 * time.Second
 
-// New returns a server that slow or idle clients cannot tie up. longestWait is
+// NewServer returns a server that slow or idle clients cannot tie up. longestWait is
 // how long a handler may take before it starts to answer.
-func New(handler http.Handler, longestWait time.Duration, logger *slog.Logger) *http.Server {
+func NewServer(handler http.Handler, longestWait time.Duration, logger *slog.Logger) *http.Server {
 	return &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: 5 * time.Second,

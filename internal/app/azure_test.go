@@ -1,4 +1,4 @@
-package exporter_test
+package app_test
 
 import (
 	"crypto"

@@ -1,4 +1,4 @@
-package exporter
+package app
 
 import (
 	"io"

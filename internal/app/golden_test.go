@@ -1,4 +1,4 @@
-package exporter_test
+package app_test
 
 import (
 	"flag"
@@ -12,8 +12,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/builtin"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/exporter"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
 )
 
@@ -31,7 +31,7 @@ func TestGoldenScrapes(t *testing.T) {
 					t.Errorf("%s is %q, with the remedy %q", f.Name, f.Value, f.Hint)
 				}
 			}
-			scrape := n.print(exporter.Prometheus)
+			scrape := n.print(app.Prometheus)
 			if problems, err := promlint.New(strings.NewReader(scrape)).Lint(); err != nil || len(problems) > 0 {
 				t.Errorf("lint: %v %v", problems, err)
 			}
@@ -75,7 +75,7 @@ func TestPrefixedLabels(t *testing.T) {
 	n := newNode(t, fake.Platforms()["eks"])
 	n.detect("--metrics.prefix-labels")
 	const want = `cloud="aws",cloud_cluster="Payments",cloud_region="eu-west-1",cloud_zone="eu-west-1b",instance_type=`
-	if got := n.print(exporter.Prometheus); !strings.Contains(got, want) {
+	if got := n.print(app.Prometheus); !strings.Contains(got, want) {
 		t.Errorf("want %s in:\n%s", want, got)
 	}
 }

@@ -1,4 +1,4 @@
-package exporter_test
+package app_test
 
 import (
 	"io"
@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/exporter"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
 )
@@ -134,7 +134,7 @@ func TestCancellation(t *testing.T) {
 		fake.Eventually(t, "a request", func() bool { return len(n.Requests(s.service)) > 0 })
 		n.e.Close()
 		fake.Eventually(t, "its connection to close", func() bool { return n.OpenConnections() == 0 })
-		if scrape := n.print(exporter.Prometheus); strings.Contains(scrape, "failures_total") || !n.e.Report().Pending {
+		if scrape := n.print(app.Prometheus); strings.Contains(scrape, "failures_total") || !n.e.Report().Pending {
 			t.Errorf("a cancelled detection was counted:\n%s", scrape)
 		}
 	})

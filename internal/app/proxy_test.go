@@ -1,4 +1,4 @@
-package exporter_test
+package app_test
 
 import (
 	"net/http"
@@ -11,7 +11,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/exporter"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
 )
@@ -143,7 +143,7 @@ func TestThousandReloadsUnderScrapes(t *testing.T) {
 	for range 4 {
 		scrapers.Go(func() {
 			for ; !done.Load() && !t.Failed(); time.Sleep(time.Millisecond) {
-				scrape := n.print(exporter.Prometheus)
+				scrape := n.print(app.Prometheus)
 				if strings.Count(scrape, "\ncloud_provider_info{") != 1 || !strings.Contains(scrape, `cluster="Payments"`) || strings.Contains(scrape, unreachable) {
 					t.Errorf("a bad scrape:\n%s", scrape)
 				}

@@ -1,5 +1,4 @@
-// Package server is the exporter's HTTP side.
-package server
+package app
 
 import (
 	"context"
@@ -16,7 +15,6 @@ import (
 	"github.com/prometheus/exporter-toolkit/web"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/exporter"
 )
 
 const (
@@ -27,8 +25,8 @@ const (
 	scrapeMargin = 500 * time.Millisecond
 )
 
-// Options configures the routes.
-type Options struct {
+// RouteOptions configures the routes.
+type RouteOptions struct {
 	// TelemetryPath has passed CheckTelemetryPath.
 	TelemetryPath          string
 	DisableExporterMetrics bool
@@ -49,7 +47,7 @@ func CheckTelemetryPath(path string) error {
 }
 
 // Handler returns all the routes.
-func Handler(e *exporter.Exporter, o Options, logger *slog.Logger) (http.Handler, error) {
+func Handler(e *Exporter, o RouteOptions, logger *slog.Logger) (http.Handler, error) {
 	mux := http.NewServeMux()
 	metrics := promhttp.HandlerFor(e.Registry(!o.DisableExporterMetrics), promhttp.HandlerOpts{
 		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelDebug), ErrorHandling: promhttp.ContinueOnError,
@@ -108,7 +106,7 @@ func limited(next http.Handler) http.Handler {
 
 // afterFirstResult holds a request while there is no result yet, but not past
 // the time that Prometheus gives a scrape.
-func afterFirstResult(e *exporter.Exporter, next http.Handler) http.Handler {
+func afterFirstResult(e *Exporter, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ctx := r.Context()
 		if limit, err := time.ParseDuration(r.Header.Get("X-Prometheus-Scrape-Timeout-Seconds") + "s"); err == nil && limit > 0 {

@@ -1,6 +1,4 @@
-// Package connectivity checks whether the outside can be reached over the route
-// that cloud APIs take.
-package connectivity
+package app
 
 import (
 	"context"
@@ -18,18 +16,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metrics"
 )
 
-// Result is the last check of one target.
-type Result struct {
-	Target string
-	// Problem is nil if the target answered, with whatever Status.
-	Problem *fact.Problem
-	Status  int
-	At      time.Time
-	Took    time.Duration
-}
-
-// Checker sends the checks and collects their results as metrics.
-type Checker struct {
+// checker sends the checks and collects their results as metrics.
+type checker struct {
 	timeout time.Duration
 	logger  *slog.Logger
 	desc    *prometheus.Desc
@@ -44,19 +32,19 @@ type check struct {
 	config.Target
 	// cancel ends the request in flight. It is nil if there is none.
 	cancel context.CancelFunc
-	last   *Result
+	last   *fact.Check
 	streak int
 }
 
-// New returns a Checker with no targets.
-func New(timeout time.Duration, logger *slog.Logger) *Checker {
-	return &Checker{timeout: timeout, logger: logger, desc: prometheus.NewDesc("cloud_provider_connectivity_success",
+// newChecker returns a checker with no targets.
+func newChecker(timeout time.Duration, logger *slog.Logger) *checker {
+	return &checker{timeout: timeout, logger: logger, desc: prometheus.NewDesc("cloud_provider_connectivity_success",
 		"Whether the target gave any HTTP answer to the last check.", []string{"target"}, nil)}
 }
 
 // Configure abandons the checks in flight and sets what later ones use. A
 // result says nothing about another route, so none outlives its own.
-func (c *Checker) Configure(route http.RoundTripper, targets []config.Target) {
+func (c *checker) Configure(route http.RoundTripper, targets []config.Target) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	checks := make([]*check, len(targets))
@@ -75,7 +63,7 @@ func (c *Checker) Configure(route http.RoundTripper, targets []config.Target) {
 }
 
 // Start checks every target that is not being checked already, and returns at once.
-func (c *Checker) Start() {
+func (c *checker) Start() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, k := range c.checks {
@@ -98,18 +86,18 @@ func (c *Checker) Start() {
 }
 
 // Wait returns when no check is in flight.
-func (c *Checker) Wait() {
+func (c *checker) Wait() {
 	c.running.Wait()
 }
 
 // Close abandons the checks in flight and waits for them.
-func (c *Checker) Close() {
+func (c *checker) Close() {
 	c.Configure(nil, nil)
 	c.Wait()
 }
 
-func (c *Checker) head(ctx context.Context, route http.RoundTripper, target config.Target) Result {
-	result := Result{Target: target.Label, At: time.Now()}
+func (c *checker) head(ctx context.Context, route http.RoundTripper, target config.Target) fact.Check {
+	result := fact.Check{Target: target.Label, At: time.Now()}
 	client := fetch.Client{Transport: route, Timeout: c.timeout, Calls: &fetch.Calls{}}
 	reply, err := fetch.Send(ctx, client, fetch.Request{Method: http.MethodHead, URL: target.URL})
 	if result.Status = reply.Status; reply.Status == 0 {
@@ -119,7 +107,7 @@ func (c *Checker) head(ctx context.Context, route http.RoundTripper, target conf
 	return result
 }
 
-func (c *Checker) finish(k *check, result Result) {
+func (c *checker) finish(k *check, result fact.Check) {
 	p := result.Problem
 	switch {
 	case p == nil && (k.last == nil || k.last.Problem != nil):
@@ -134,7 +122,7 @@ func (c *Checker) finish(k *check, result Result) {
 }
 
 // Streak returns the shortest run of failures among the targets that fail, or 0.
-func (c *Checker) Streak() int {
+func (c *checker) Streak() int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	shortest := 0
@@ -148,10 +136,10 @@ func (c *Checker) Streak() int {
 }
 
 // Results returns the last result of each target that has one.
-func (c *Checker) Results() []Result {
+func (c *checker) Results() []fact.Check {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var results []Result
+	var results []fact.Check
 	for _, k := range c.checks {
 		if k.last != nil {
 			results = append(results, *k.last)
@@ -161,12 +149,12 @@ func (c *Checker) Results() []Result {
 }
 
 // Describe implements prometheus.Collector.
-func (c *Checker) Describe(ch chan<- *prometheus.Desc) {
+func (c *checker) Describe(ch chan<- *prometheus.Desc) {
 	ch <- c.desc
 }
 
 // Collect implements prometheus.Collector.
-func (c *Checker) Collect(ch chan<- prometheus.Metric) {
+func (c *checker) Collect(ch chan<- prometheus.Metric) {
 	for _, result := range c.Results() {
 		ch <- metrics.Gauge(c.desc, metrics.Bool(result.Problem == nil), result.Target)
 	}

@@ -1,5 +1,6 @@
-// Package exporter joins the parts into one running exporter, short of its HTTP server.
-package exporter
+// Package app is the program around the collector: flags, HTTP routes, reloads
+// and connectivity checks.
+package app
 
 import (
 	"context"
@@ -12,7 +13,6 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/builtin"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cache"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/connectivity"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
@@ -35,7 +35,7 @@ type Exporter struct {
 	resolver *resolver.Resolver
 	cache    *cache.Cache
 	metrics  *metrics.Metrics
-	checker  *connectivity.Checker
+	checker  *checker
 	dial     fetch.Dialer
 
 	// mu guards the route and the settings that it was built from.
@@ -56,7 +56,7 @@ func New(o Options, host fetch.Host, logger *slog.Logger) (*Exporter, error) {
 	}
 	e := &Exporter{
 		Reloader: reloader, resolver: r, dial: host.Dial,
-		metrics: metrics.New(o.PrefixLabels), checker: connectivity.New(o.Detection.Timeout, logger),
+		metrics: metrics.New(o.PrefixLabels), checker: newChecker(o.Detection.Timeout, logger),
 	}
 	log := journal.New(logger)
 	e.cache = cache.New(cache.Options{TTL: o.TTL, Detect: r.Detect, Companion: e.checker, Observe: func(s *fact.Snapshot) {

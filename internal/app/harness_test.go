@@ -1,4 +1,4 @@
-package exporter_test
+package app_test
 
 import (
 	"io"
@@ -9,9 +9,8 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cli"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/exporter"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
 )
@@ -25,7 +24,7 @@ func TestMain(m *testing.M) {
 type node struct {
 	*fake.World
 	t   *testing.T
-	e   *exporter.Exporter
+	e   *app.Exporter
 	log fake.Log
 }
 
@@ -33,12 +32,12 @@ func newNode(t *testing.T, m fake.Machine) *node {
 	return &node{World: fake.StartFor(t, m), t: t}
 }
 
-func (n *node) create(args ...string) (*exporter.Exporter, error) {
-	flags, err := cli.Parse(slices.Concat(n.Args, args), io.Discard)
+func (n *node) create(args ...string) (*app.Exporter, error) {
+	flags, err := app.ParseFlags(slices.Concat(n.Args, args), io.Discard)
 	if err != nil {
 		return nil, err
 	}
-	return exporter.New(flags.Exporter, n.Host(), slog.New(slog.NewTextHandler(&n.log, &slog.HandlerOptions{Level: slog.LevelDebug})))
+	return app.New(flags.Exporter, n.Host(), slog.New(slog.NewTextHandler(&n.log, &slog.HandlerOptions{Level: slog.LevelDebug})))
 }
 
 // start runs the exporter until the test ends, and then looks for leaked secrets.
@@ -51,7 +50,7 @@ func (n *node) start(args ...string) *node {
 	n.e = e
 	n.t.Cleanup(func() {
 		e.Close()
-		for _, text := range []string{n.log.String(), n.print(exporter.Text), n.print(exporter.JSON), n.print(exporter.Prometheus)} {
+		for _, text := range []string{n.log.String(), n.print(app.Text), n.print(app.JSON), n.print(app.Prometheus)} {
 			if strings.Contains(text, fake.Secret) {
 				n.t.Errorf("a secret has leaked:\n%s", text)
 			}
@@ -80,7 +79,7 @@ func (n *node) reload(name, content string) explain.Report {
 	return n.e.Report()
 }
 
-func (n *node) print(output exporter.Output) string {
+func (n *node) print(output app.Output) string {
 	var text strings.Builder
 	if err := n.e.Print(&text, output); err != nil {
 		n.t.Error(err)
@@ -91,7 +90,7 @@ func (n *node) print(output exporter.Output) string {
 // await scrapes until the metrics hold a line.
 func (n *node) await(line string) {
 	n.t.Helper()
-	fake.Eventually(n.t, line, func() bool { return strings.Contains(n.print(exporter.Prometheus), line) })
+	fake.Eventually(n.t, line, func() bool { return strings.Contains(n.print(app.Prometheus), line) })
 }
 
 func field(r explain.Report, f fact.Field) explain.Field {

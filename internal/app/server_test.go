@@ -1,4 +1,4 @@
-package server_test
+package app_test
 
 import (
 	"context"
@@ -13,10 +13,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cli"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/exporter"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/server"
 )
 
 // pipes is a listener with no socket, so that the server's timeouts run on the fake clock.
@@ -50,7 +48,7 @@ func get(path string, headers ...string) string {
 // serve runs an exporter whose metadata service never answers.
 func serve(t *testing.T, test func(*testing.T, pipes)) {
 	synctest.Test(t, func(t *testing.T) {
-		flags, err := cli.Parse([]string{
+		flags, err := app.ParseFlags([]string{
 			"--cloud-provider=gcp", "--metadata.endpoint=http://127.0.0.1:1", "--metadata.timeout=8s",
 			"--path.sysfs=" + t.TempDir(), "--path.serviceaccount=" + t.TempDir(),
 		}, io.Discard)
@@ -58,7 +56,7 @@ func serve(t *testing.T, test func(*testing.T, pipes)) {
 			t.Fatal(err)
 		}
 		logger := slog.New(slog.DiscardHandler)
-		e, err := exporter.New(flags.Exporter, fetch.Host{
+		e, err := app.New(flags.Exporter, fetch.Host{
 			Getenv: func(string) string { return "" }, Hostname: os.Hostname,
 			Dial: func(context.Context, string, string) (net.Conn, error) {
 				silent, _ := net.Pipe()
@@ -70,11 +68,11 @@ func serve(t *testing.T, test func(*testing.T, pipes)) {
 		}
 		e.Start()
 		defer e.Close()
-		handler, err := server.Handler(e, flags.Routes, logger)
+		handler, err := app.Handler(e, flags.Routes, logger)
 		if err != nil {
 			t.Fatal(err)
 		}
-		s, listener := server.New(handler, flags.Exporter.Detection.Timeout, logger), make(pipes)
+		s, listener := app.NewServer(handler, flags.Exporter.Detection.Timeout, logger), make(pipes)
 		go func() { _ = s.Serve(listener) }()
 		defer s.Close()
 		test(t, listener)
