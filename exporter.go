@@ -24,6 +24,8 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/logqueue"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
 )
 
 const (
@@ -48,6 +50,8 @@ func main() {
 
 	tuneRuntime()
 
+	// Otherwise the process is killed when the reader of its log goes away.
+	signal.Ignore(syscall.SIGPIPE)
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -63,7 +67,7 @@ func tuneRuntime() {
 		runtime.GOMAXPROCS(1)
 	}
 	if os.Getenv("GOGC") == "" {
-		// Collections would be a quarter of the start, so one afterwards stands in for them.
+		// Collections would be a quarter of the start, so they are put off until after it.
 		debug.SetGCPercent(200)
 		time.AfterFunc(100*time.Millisecond, func() {
 			debug.SetGCPercent(50)
@@ -87,15 +91,20 @@ func run(ctx context.Context, args []string, p process) int {
 		return refuse(fmt.Errorf("%s: %w", *flags.Web.WebConfigFile, err))
 	}
 	flags.Log.Writer = p.stderr
-	logger := promslog.New(&flags.Log)
-	e, err := app.New(flags.Exporter, p.Host, logger)
+	logger := logqueue.Wrap(promslog.New(&flags.Log))
+	defer flush(logger)
+	detector, err := auto.NewDetector(flags.DetectorOptions(p.Host)...)
 	if err != nil {
 		return refuse(err)
 	}
+	e := app.New(detector, flags.Exporter, logger) // Start passes the detector to collector.New
 	defer e.Close()
 
 	switch {
-	case flags.Check:
+	case flags.CheckConfig:
+		for _, warning := range e.Current().Settings.Warnings {
+			fmt.Fprintln(p.stdout, "Warning:", warning)
+		}
 		fmt.Fprintln(p.stdout, "The configuration is valid.")
 		return exitOK
 	case flags.Detect:
@@ -105,12 +114,19 @@ func run(ctx context.Context, args []string, p process) int {
 	}
 }
 
-func detect(ctx context.Context, e *app.Exporter, output app.Output, stdout io.Writer, logger *slog.Logger) int {
+// flush gives a slow log a moment before the process exits.
+func flush(logger *slog.Logger) {
+	ctx, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
+	defer cancel()
+	logqueue.Flush(ctx, logger)
+}
+
+func detect(ctx context.Context, e *app.Exporter, output string, stdout io.Writer, logger *slog.Logger) int {
 	e.Start()
-	e.Settle(ctx)
+	e.Finish(ctx)
 	err := ctx.Err()
 	if err == nil {
-		err = e.Print(stdout, output)
+		err = e.Report().Write(stdout, output)
 	}
 	if err != nil {
 		logger.Error("No result was printed", "err", err)
@@ -131,12 +147,12 @@ func serve(ctx context.Context, e *app.Exporter, flags *app.Flags, hangups <-cha
 	defer cancel()
 	watching.Go(func() {
 		e.Watch(ctx, hangups)
-		e.Close() // lets go of scrapes that wait for a first result, so that they can drain
+		e.Close() // releases scrapes that wait for a first result, so that they can drain
 	})
 
 	handler, err := app.Handler(e, flags.Routes, logger)
 	if err == nil {
-		err = app.Serve(ctx, app.NewServer(handler, flags.Exporter.Detection.Timeout, logger), flags.Web, logger)
+		err = app.Serve(ctx, app.NewServer(handler, flags.Exporter.Timeout, logger), flags.Web, logger)
 	}
 	if err != nil {
 		logger.Error("Cannot serve", "err", err)

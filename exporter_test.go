@@ -37,11 +37,12 @@ type running struct {
 	t       *testing.T
 	url     string
 	hangups chan os.Signal
+	log     *fake.Log
 }
 
 func start(t *testing.T, w *fake.World, args ...string) running {
-	r := running{t: t, hangups: make(chan os.Signal)}
 	var log fake.Log
+	r := running{t: t, hangups: make(chan os.Signal), log: &log}
 	exited := make(chan int)
 	go func() {
 		exited <- run(t.Context(), slices.Concat(args, w.Args, []string{"--web.listen-address=127.0.0.1:0"}), process{w.Host(), io.Discard, &log, r.hangups})
@@ -126,6 +127,10 @@ func TestReloadRoute(t *testing.T) {
 	r.want("POST", "/-/reload", 500, "line 2")
 	r.want("GET", "/metrics", 200, "reload_successful 0")
 	r.want("GET", "/explain", 200, "line 2")
+	r.want("POST", "/-/reload", 500, "line 2")
+	if n := strings.Count(r.log.String(), "Reload failed"); n != 1 {
+		t.Errorf("one bad file was logged %d times", n)
+	}
 
 	w.Write("config.yml", "")
 	r.hangups <- syscall.SIGHUP

@@ -9,15 +9,16 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"math"
+	"os"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cache"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/custom"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/journal"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metrics"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/resolver"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/logqueue"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
@@ -26,6 +27,7 @@ type Option func(*options)
 
 type options struct {
 	ttl, timeout time.Duration
+	maxWait      time.Duration
 	logger       *slog.Logger
 	prefixLabels bool
 }
@@ -41,7 +43,18 @@ func WithTimeout(timeout time.Duration) Option {
 	return func(o *options) { o.timeout = timeout }
 }
 
-// WithLogger sets where changes of state are logged. The default is nowhere.
+// WithMaxWait limits how long a scrape waits for the first detection. A scrape
+// that stops waiting has no cloud_provider_info series; zero never waits.
+//
+// By default a scrape waits until the detection ends, which can take the whole
+// timeout of ten seconds. That is also Prometheus's default scrape timeout, so
+// set this in a program whose other metrics must not be held up.
+func WithMaxWait(wait time.Duration) Option {
+	return func(o *options) { o.maxWait = wait }
+}
+
+// WithLogger sets where changes of state are logged. The default is nowhere. A
+// logger that blocks does not block scrapes.
 func WithLogger(logger *slog.Logger) Option {
 	return func(o *options) { o.logger = logger }
 }
@@ -55,26 +68,45 @@ func WithPrefixedLabels() Option {
 // Collector asks a detector where the node runs, at most once for each TTL. It
 // keeps the last values while the detector fails, hangs or panics.
 type Collector struct {
-	cache   *cache.Cache
-	metrics *metrics.Metrics
+	detector provider.Detector
+	reader   custom.Reader
+	options  options
+	cache    *cache
+	metrics  *metrics
 }
 
 // New returns a Collector and begins its first detection. Close it when it is
 // no longer needed.
 func New(detector provider.Detector, opts ...Option) *Collector {
-	o := options{ttl: cache.DefaultTTL}
+	o := options{ttl: fact.DefaultTTL, maxWait: math.MaxInt64}
 	for _, opt := range opts {
 		opt(&o)
 	}
-	r := resolver.ForDetector(detector, cmp.Or(max(o.timeout, 0), resolver.DefaultTimeout))
-	log := journal.New(cmp.Or(o.logger, slog.New(slog.DiscardHandler)))
-	c := &Collector{metrics: metrics.New(o.prefixLabels)}
-	c.cache = cache.New(cache.Options{TTL: o.ttl, Detect: r.Detect, Observe: func(s *fact.Snapshot) {
-		c.metrics.Observe(s)
-		log.Observe(s)
-	}})
-	c.cache.Touch()
+	o.timeout = cmp.Or(max(o.timeout, 0), fact.DefaultTimeout)
+	o.logger = logqueue.Wrap(cmp.Or(o.logger, slog.New(slog.DiscardHandler)))
+
+	c := &Collector{detector: detector, options: o, metrics: newMetrics(o.prefixLabels)}
+	c.reader.Grace = 500 * time.Millisecond // longer than that of the guards inside a built-in detector
+	c.cache = newCache(o.ttl, c.detect, c.metrics.observe, (&changeLog{logger: o.logger}).log)
+	if user, ok := detector.(fact.CacheUser); ok {
+		c.cache.companion = user.Attach(c.cache)
+	}
+	c.cache.RefreshIfExpired()
 	return c
+}
+
+func (c *Collector) detect(ctx context.Context, last *fact.Snapshot) *fact.Snapshot {
+	ctx, cancel := context.WithTimeout(ctx, c.options.timeout)
+	defer cancel()
+	s, _ := c.reader.Read(ctx, c.detector, last) // the snapshot has the failure
+	if s.Node == "" && len(s.Attempts) == 1 && s.Attempts[0].Source == fact.Custom {
+		// The public interfaces have no method for the node's name.
+		host := fetch.Host{Getenv: os.Getenv, Hostname: os.Hostname}
+		if name, err := host.NodeName(""); err == nil {
+			s.Node = cmp.Or(name, host.MachineName())
+		}
+	}
+	return s
 }
 
 // Describe implements prometheus.Collector.
@@ -83,14 +115,18 @@ func (c *Collector) Describe(ch chan<- *prometheus.Desc) {
 }
 
 // Collect sends the last result at once, and starts a refresh if that has
-// expired. Only until the first detection has ended does it wait for one.
+// expired. It waits only while there is no result yet: see WithMaxWait.
 func (c *Collector) Collect(ch chan<- prometheus.Metric) {
-	c.cache.Wait(context.Background())
+	if c.options.maxWait > 0 {
+		ctx, cancel := context.WithTimeout(context.Background(), c.options.maxWait)
+		c.cache.Wait(ctx)
+		cancel()
+	}
 	c.metrics.Collect(ch)
-	c.cache.Touch()
+	c.cache.RefreshIfExpired()
 }
 
 // Close ends any detection in flight and starts no more.
 func (c *Collector) Close() {
-	c.cache.Close()
+	c.cache.close()
 }

@@ -20,17 +20,17 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
-// moody is a provider whose Region can be replaced.
-type moody struct {
+// changeable is a provider whose name and Region can be replaced.
+type changeable struct {
 	office
 	region atomic.Pointer[func() (string, error)]
 	name   atomic.Pointer[string]
 }
 
-func (m *moody) Name() string                                      { return *cmp.Or(m.name.Load(), new("office")) }
-func (m *moody) Detect(context.Context) (provider.Provider, error) { return m, nil }
-func (m *moody) Region(context.Context) (string, error)            { return (*m.region.Load())() }
-func (m *moody) answer(region string) {
+func (m *changeable) Name() string                                      { return *cmp.Or(m.name.Load(), new("office")) }
+func (m *changeable) Detect(context.Context) (provider.Provider, error) { return m, nil }
+func (m *changeable) Region(context.Context) (string, error)            { return (*m.region.Load())() }
+func (m *changeable) answer(region string) {
 	m.region.Store(new(func() (string, error) { return region, nil })) //nolint:unparam // The type is the field's.
 }
 
@@ -58,7 +58,7 @@ func TestMisbehavingProvider(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				var m moody
+				var m changeable
 				var log fake.Log
 				stuck := make(chan struct{})
 				defer close(stuck)
@@ -80,6 +80,11 @@ func TestMisbehavingProvider(t *testing.T) {
 				if n := strings.Count(log.String(), "A source is failing"); n != 1 {
 					t.Errorf("the failure was logged %d times", n)
 				}
+				for _, part := range []string{`panicked: \"wrong\"`, "collector_test.go", "This is a bug"} {
+					if name == "panics" && !strings.Contains(log.String(), part) {
+						t.Errorf("the log lacks %q:\n%s", part, &log)
+					}
+				}
 			})
 		})
 	}
@@ -87,7 +92,7 @@ func TestMisbehavingProvider(t *testing.T) {
 
 func TestOldProvidersSeriesAreDropped(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var m moody
+		var m changeable
 		m.answer("lisbon")
 		c := collector.New(&m, collector.WithTTL(time.Minute))
 		defer c.Close()
@@ -96,6 +101,52 @@ func TestOldProvidersSeriesAreDropped(t *testing.T) {
 		}
 		m.name.Store(new("colo"))
 		if got := scrapeAfter(t, c); strings.Contains(got, "office") || !strings.Contains(got, "colo") {
+			t.Error(got)
+		}
+	})
+}
+
+func TestMaxWaitBoundsTheFirstScrape(t *testing.T) {
+	slow := provider.DetectorFunc(func(ctx context.Context) (provider.Provider, error) {
+		select {
+		case <-time.After(8 * time.Second):
+		case <-ctx.Done():
+		}
+		return office{}, nil
+	})
+	for _, c := range []struct {
+		options []collector.Option
+		wait    time.Duration
+		series  int
+	}{
+		{nil, 8 * time.Second, 1},
+		{[]collector.Option{collector.WithMaxWait(2 * time.Second)}, 2 * time.Second, 0},
+		{[]collector.Option{collector.WithMaxWait(0)}, 0, 0},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			began, embedded := time.Now(), collector.New(slow, c.options...)
+			defer embedded.Close()
+			if n := testutil.CollectAndCount(embedded, "cloud_provider_info"); n != c.series || time.Since(began) != c.wait {
+				t.Errorf("got %d series after %s, want %d after %s", n, time.Since(began), c.series, c.wait)
+			}
+			if got := scrapeAfter(t, embedded); !strings.Contains(got, `region="lisbon"`) {
+				t.Error(got)
+			}
+		})
+	}
+}
+
+func TestBlockedLoggerBlocksNoScrape(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var m changeable
+		var log fake.Log
+		defer log.Block()()
+		m.answer("lisbon")
+		c := collector.New(&m, collector.WithTTL(time.Minute), collector.WithLogger(slog.New(slog.NewTextHandler(&log, nil))))
+		defer c.Close()
+		scrapeAfter(t, c)
+		m.answer("porto")
+		if got := scrapeAfter(t, c); !strings.Contains(got, `region="porto"`) {
 			t.Error(got)
 		}
 	})

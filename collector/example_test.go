@@ -3,6 +3,7 @@ package collector_test
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -34,4 +35,20 @@ func ExampleNew() {
 	// Output:
 	// provider office
 	// region lisbon
+}
+
+func ExampleWithMaxWait() {
+	slow := provider.DetectorFunc(func(ctx context.Context) (provider.Provider, error) {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	})
+	c := collector.New(slow, collector.WithMaxWait(100*time.Millisecond))
+	defer c.Close()
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(c)
+
+	// The program's other metrics are not held up while the detection runs.
+	_, err := registry.Gather()
+	fmt.Println(err)
+	// Output: <nil>
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
 )
 
 type member struct {
@@ -98,10 +99,11 @@ func (m member) start(dir string, args []string) (string, error) {
 		return "", err
 	}
 	logger := slog.New(slog.DiscardHandler)
-	e, err := app.New(flags.Exporter, w.Host(), logger)
+	detector, err := auto.NewDetector(flags.DetectorOptions(w.Host())...)
 	if err != nil {
 		return "", err
 	}
+	e := app.New(detector, flags.Exporter, logger)
 	e.Start()
 	handler, err := app.Handler(e, flags.Routes, logger)
 	return w.Listen(nil, handler), err

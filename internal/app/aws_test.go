@@ -8,6 +8,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/harness"
 )
 
 const ec2Host = "ec2.eu-west-1.amazonaws.com"
@@ -21,10 +22,10 @@ func TestAWSTokenFallback(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			m := i.EKS()
 			m.Metadata = fake.Except("/latest/api/token", token, i)
-			n := newNode(t, m)
-			r := n.detect(n.Trust())
-			wantField(t, r, fact.AccountID, i.Account, fact.Metadata)
-			wantField(t, r, fact.Cluster, "Payments", fact.CloudAPI)
+			n := harness.New(t, m)
+			r := n.Detect(n.Trust())
+			harness.WantField(t, r, fact.AccountID, i.Account, fact.Metadata)
+			harness.WantField(t, r, fact.Cluster, "Payments", fact.CloudAPI)
 			puts := slices.DeleteFunc(n.Requests(fake.MetadataService), func(r fake.Request) bool { return r.Method != http.MethodPut })
 			if name == "stalled" && len(puts) != 1 {
 				t.Errorf("a token was asked for %d times", len(puts))
@@ -36,13 +37,13 @@ func TestAWSTokenFallback(t *testing.T) {
 func TestAWSHopLimitCostsOneTimeout(t *testing.T) {
 	i := fake.Tagged()
 	i.OneHop = true
-	n := newNode(t, i.EKS())
-	r := n.detect(n.Trust())
-	wantFailure(t, r, fact.Metadata, fact.HopLimit, "--http-put-response-hop-limit 2")
-	wantField(t, r, fact.Region, "eu-west-1", fact.Node)
-	n.wantRequests(fake.MetadataService, 2) // the token, and one plain GET
-	if !r.Success || !strings.Contains(n.log.String(), "--cluster-name") {
-		t.Errorf("success is %v, and the log is:\n%s", r.Success, &n.log)
+	n := harness.New(t, i.EKS())
+	r := n.Detect(n.Trust())
+	harness.WantFailure(t, r, fact.Metadata, fact.HopLimit, "--http-put-response-hop-limit 2")
+	harness.WantField(t, r, fact.Region, "eu-west-1", fact.Node)
+	n.WantRequests(fake.MetadataService, 2) // the token, and one plain GET
+	if !r.Success || !strings.Contains(n.Log.String(), "--cluster-name") {
+		t.Errorf("success is %v, and the log is:\n%s", r.Success, &n.Log)
 	}
 }
 
@@ -60,9 +61,9 @@ func TestAWSZonesAndPartitions(t *testing.T) {
 			i.Region, i.Zone = c.region, c.zone
 			m := i.EKS()
 			m.Node.Labels, m.Hosts = nil, map[string]http.Handler{c.api: i.API()}
-			n := newNode(t, m)
-			wantField(t, n.detect(n.Trust()), fact.Cluster, "Payments", fact.CloudAPI)
-			wantField(t, newNode(t, m).detect("--metadata.probe=never"), fact.Region, c.region, fact.Node)
+			n := harness.New(t, m)
+			harness.WantField(t, n.Detect(n.Trust()), fact.Cluster, "Payments", fact.CloudAPI)
+			harness.WantField(t, harness.New(t, m).Detect("--metadata.probe=never"), fact.Region, c.region, fact.Node)
 		})
 	}
 }
@@ -81,10 +82,10 @@ func TestAWSClusterTags(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			i := fake.Tagged()
 			i.Tags = c.tags
-			n := newNode(t, i.Machine())
-			r := n.detect(n.Trust())
-			wantPlace(t, r, c.provider, "aws")
-			if got := field(r, fact.Cluster).Value; got != c.cluster || !r.Success {
+			n := harness.New(t, i.Machine())
+			r := n.Detect(n.Trust())
+			harness.WantPlace(t, r, c.provider, "aws")
+			if got := r.Fields[fact.Cluster].Value; got != c.cluster || !r.Success {
 				t.Errorf("the cluster is %q and success is %v", got, r.Success)
 			}
 		})
@@ -92,13 +93,13 @@ func TestAWSClusterTags(t *testing.T) {
 }
 
 func TestAWSPodCredentials(t *testing.T) {
-	for keyID, setUp := range map[string]func(t *testing.T, n *node){
-		"IRSA": func(t *testing.T, n *node) {
+	for keyID, setUp := range map[string]func(t *testing.T, n *harness.Node){
+		"IRSA": func(t *testing.T, n *harness.Node) {
 			t.Setenv("AWS_ROLE_ARN", "arn:aws:iam::012345678901:role/exporter")
 			t.Setenv("AWS_WEB_IDENTITY_TOKEN_FILE", n.Write("irsa", fake.Secret))
 			n.Break("sts.eu-west-1.amazonaws.com", fake.STS())
 		},
-		"PODIDENTITY": func(t *testing.T, n *node) {
+		"PODIDENTITY": func(t *testing.T, n *harness.Node) {
 			agent := n.Listen(nil, fake.Require("Authorization", fake.Secret, 401, fake.Reply(200, fake.AWSCredentials("PODIDENTITY"))))
 			t.Setenv("AWS_CONTAINER_CREDENTIALS_FULL_URI", "http://"+agent+"/v1/credentials")
 			t.Setenv("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE", n.Write("identity", fake.Secret))
@@ -107,11 +108,11 @@ func TestAWSPodCredentials(t *testing.T) {
 		t.Run(keyID, func(t *testing.T) {
 			i := fake.Tagged()
 			i.OneHop = true
-			n := newNode(t, i.EKS())
+			n := harness.New(t, i.EKS())
 			setUp(t, n)
-			r := n.detect(n.Trust(), "--metadata.timeout=200ms")
-			wantField(t, r, fact.Cluster, "Payments", fact.CloudAPI)
-			wantField(t, r, fact.AccountID, i.Account, fact.CloudAPI)
+			r := n.Detect(n.Trust(), "--metadata.timeout=200ms")
+			harness.WantField(t, r, fact.Cluster, "Payments", fact.CloudAPI)
+			harness.WantField(t, r, fact.AccountID, i.Account, fact.CloudAPI)
 			if calls := n.Requests(ec2Host); len(calls) != 1 || !strings.Contains(calls[0].Header.Get("Authorization"), "Credential="+keyID+"/") {
 				t.Errorf("EC2 got %v", calls)
 			}
@@ -132,11 +133,11 @@ func TestAWSAPIIsSpared(t *testing.T) {
 		"no role":        {fake.Instance().EKS(), nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			n := newNode(t, c.machine)
-			if r := n.detect(append(c.args, n.Trust())...); attempt(r, fact.CloudAPI).Outcome == fact.Failed {
+			n := harness.New(t, c.machine)
+			if r := n.Detect(append(c.args, n.Trust())...); harness.Attempt(r, fact.CloudAPI).Outcome == fact.Failed {
 				t.Errorf("not asking is no failure: %+v", r.Attempts)
 			}
-			n.wantRequests(ec2Host, 0)
+			n.WantRequests(ec2Host, 0)
 		})
 	}
 }
@@ -152,10 +153,10 @@ func TestAWSRefusals(t *testing.T) {
 		"RequestLimitExceeded":  {503, fact.Throttled, "backs off"},
 	} {
 		t.Run(code, func(t *testing.T) {
-			n := newNode(t, fake.Tagged().EKS())
+			n := harness.New(t, fake.Tagged().EKS())
 			n.Break(ec2Host, fake.EC2Error(c.status, code))
-			wantFailure(t, n.detect(n.Trust()), fact.CloudAPI, c.reason, c.remedy)
-			n.wantRequests(ec2Host, 1)
+			harness.WantFailure(t, n.Detect(n.Trust()), fact.CloudAPI, c.reason, c.remedy)
+			n.WantRequests(ec2Host, 1)
 		})
 	}
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/harness"
 )
 
 // servicePrincipal is a certificate that the fake logins know.
@@ -60,13 +61,13 @@ func entraStamp() fake.Azure {
 func TestStackHubSignIns(t *testing.T) {
 	p := newServicePrincipal(t)
 	pemFile := strings.ReplaceAll("\ufeff"+fake.KeyPEM(p.key)+fake.CertificatePEM(p.certificate), "\n", "\r\n")
-	inFile := func(content string) func(*node) string {
-		return func(n *node) string {
+	inFile := func(content string) func(*harness.Node) string {
+		return func(n *harness.Node) string {
 			return fmt.Sprintf(`"aadClientCertPath":%q,"aadClientCertPassword":%q`, n.Write("certificate", content), fake.Secret)
 		}
 	}
-	inVariable := func(name string, value func(*node) string) func(*node) string {
-		return func(n *node) string {
+	inVariable := func(name string, value func(*harness.Node) string) func(*harness.Node) string {
+		return func(n *harness.Node) string {
 			n.Env["AZURE_CLIENT_ID"], n.Env[name] = "exporter", value(n)
 			return `"aadClientSecret":""`
 		}
@@ -74,17 +75,17 @@ func TestStackHubSignIns(t *testing.T) {
 	credentials := map[string]struct {
 		accept func(url.Values) bool
 		// keys sets the credentials up, and returns those of them that go in azure.json.
-		keys func(*node) string
+		keys func(*harness.Node) string
 	}{
-		"secret":          {nil, func(*node) string { return `"aadClientSecret":"` + fake.Secret + `"` }},
-		"secret variable": {nil, inVariable("AZURE_CLIENT_SECRET", func(*node) string { return fake.Secret })},
+		"secret":          {nil, func(*harness.Node) string { return `"aadClientSecret":"` + fake.Secret + `"` }},
+		"secret variable": {nil, inVariable("AZURE_CLIENT_SECRET", func(*harness.Node) string { return fake.Secret })},
 		"PEM":             {p.signed, inFile(pemFile)},
 		"PFX":             {p.signed, inFile(p.pfx(t, pkcs12.Modern))},
 		"legacy PFX":      {p.signed, inFile(p.pfx(t, pkcs12.LegacyDES))},
-		"PEM variable":    {p.signed, inVariable("AZURE_CLIENT_CERTIFICATE_PATH", func(n *node) string { return n.Write("certificate", pemFile) })},
+		"PEM variable":    {p.signed, inVariable("AZURE_CLIENT_CERTIFICATE_PATH", func(n *harness.Node) string { return n.Write("certificate", pemFile) })},
 		"workload identity": {
 			func(form url.Values) bool { return form.Get("client_assertion") == fake.Secret },
-			inVariable("AZURE_FEDERATED_TOKEN_FILE", func(n *node) string { return n.Write("federated", fake.Secret) }),
+			inVariable("AZURE_FEDERATED_TOKEN_FILE", func(n *harness.Node) string { return n.Write("federated", fake.Secret) }),
 		},
 	}
 	for login, stamp := range map[string]fake.Azure{"AD FS": fake.Stamp(), "Entra ID": entraStamp()} {
@@ -94,11 +95,11 @@ func TestStackHubSignIns(t *testing.T) {
 					stamp.Accept, stamp.VM.ScaleSet = c.accept, scaleSet
 					m := stamp.Machine()
 					m.AzureJSON = ""
-					n := newNode(t, m)
-					r := n.detect(n.Trust(), "--azure.config-file="+n.Write("azure.json", stamp.AzureJSON(c.keys(n))))
-					wantPlace(t, r, "aks-engine", "azure-stack-hub")
-					wantField(t, r, fact.InstanceType, size, fact.CloudAPI)
-					wantField(t, r, fact.Region, "plant1", fact.CloudAPI)
+					n := harness.New(t, m)
+					r := n.Detect(n.Trust(), "--azure.config-file="+n.Write("azure.json", stamp.AzureJSON(c.keys(n))))
+					harness.WantPlace(t, r, "aks-engine", "azure-stack-hub")
+					harness.WantField(t, r, fact.InstanceType, size, fact.CloudAPI)
+					harness.WantField(t, r, fact.Region, "plant1", fact.CloudAPI)
 					// Every name leads to the fakes, so a request for public Azure would show here.
 					for _, request := range n.Requests("") {
 						if _, own := m.Hosts[request.Service]; !own && strings.Contains(request.Service, ".") || strings.Contains(request.URI, "discovery/instance") {
@@ -122,8 +123,8 @@ func TestAKSNameThroughManagedIdentity(t *testing.T) {
 			vm.Environment, vm.Identity, vm.Group = environment, hosts[1], "MC_my_shop_Store_front_westeurope"
 			m := vm.AKS()
 			m.Hosts = fake.Azure{ResourceManager: hosts[0], VM: vm, ManagedBy: "Store_front"}.Hosts()
-			n := newNode(t, m)
-			wantField(t, n.detect(n.Trust()), fact.Cluster, "Store_front", fact.CloudAPI)
+			n := harness.New(t, m)
+			harness.WantField(t, n.Detect(n.Trust()), fact.Cluster, "Store_front", fact.CloudAPI)
 		})
 	}
 }
@@ -131,39 +132,39 @@ func TestAKSNameThroughManagedIdentity(t *testing.T) {
 func TestAzureWithoutIdentityOrIMDS(t *testing.T) {
 	vm := fake.VM()
 	vm.Group = "nodes"
-	r := newNode(t, vm.AKS()).detect()
-	if a := attempt(r, fact.CloudAPI); a.Outcome != fact.NoValue || !strings.Contains(field(r, fact.Cluster).Hint, "Reader") {
+	r := harness.New(t, vm.AKS()).Detect()
+	if a := harness.Attempt(r, fact.CloudAPI); a.Outcome != fact.NoValue || !strings.Contains(r.Fields[fact.Cluster].Hint, "Reader") {
 		t.Errorf("the attempt is %+v", a)
 	}
 
-	n := newNode(t, fake.Platforms()["aks-group"])
+	n := harness.New(t, fake.Platforms()["aks-group"])
 	n.Break(fake.MetadataService, fake.Hang())
-	r = n.detect("--metadata.timeout=100ms")
-	wantFailure(t, r, fact.Metadata, fact.Timeout, "IMDS restriction")
-	wantField(t, r, fact.Cluster, "Storefront", fact.Node) // the providerID has it in lower case
+	r = n.Detect("--metadata.timeout=100ms")
+	harness.WantFailure(t, r, fact.Metadata, fact.Timeout, "IMDS restriction")
+	harness.WantField(t, r, fact.Cluster, "Storefront", fact.Node) // the providerID has it in lower case
 }
 
 func TestStackHubEnvironmentFileNeedsNoDiscovery(t *testing.T) {
 	stamp := fake.Stamp()
 	m := stamp.Machine()
 	m.AzureJSON = "\ufeffCloud: AzureStackCloud\r\ntenantId: adfs\r\naadClientId: exporter\r\naadClientSecret: '" + fake.Secret + "'\r\n"
-	n := newNode(t, m)
+	n := harness.New(t, m)
 	n.Env["AZURE_ENVIRONMENT_FILEPATH"] = n.Write("environment.json", fmt.Sprintf(
 		`{"name":"AzureStackCloud","resourceManagerEndpoint":"https://%s/","activeDirectoryEndpoint":"https://%s/","tokenAudience":%q}`,
 		stamp.ResourceManager, stamp.Login, stamp.Audience))
-	wantField(t, n.detect(n.Trust()), fact.InstanceType, "Standard_DS2_v2", fact.CloudAPI)
-	n.wantRequests(stamp.ResourceManager, 1)
+	harness.WantField(t, n.Detect(n.Trust()), fact.InstanceType, "Standard_DS2_v2", fact.CloudAPI)
+	n.WantRequests(stamp.ResourceManager, 1)
 }
 
 func TestCredentialsStayHomeInDoubt(t *testing.T) {
 	for _, keys := range []string{`"cloud":"AzureStackCloud","tenantId":"t"`, `"cloud":"AzureMoonCloud","tenantId":"t"`, `"tenantId":"adfs"`} {
 		m := fake.Stamp().Machine()
 		m.AzureJSON = `{` + keys + `,"aadClientId":"exporter","aadClientSecret":"` + fake.Secret + `"}`
-		n := newNode(t, m)
-		if a := attempt(n.detect(n.Trust()), fact.CloudAPI); !strings.Contains(a.Hint, "--azure.resource-manager-endpoint") {
+		n := harness.New(t, m)
+		if a := harness.Attempt(n.Detect(n.Trust()), fact.CloudAPI); !strings.Contains(a.Hint, "--azure.resource-manager-endpoint") {
 			t.Errorf("with %s the attempt is %+v", keys, a)
 		}
-		n.wantRequests("", len(n.Requests(fake.MetadataService))+len(n.Requests(fake.KubernetesService)))
+		n.WantRequests("", len(n.Requests(fake.MetadataService))+len(n.Requests(fake.KubernetesService)))
 	}
 }
 
@@ -178,13 +179,13 @@ func TestStackHubRemedies(t *testing.T) {
 	}{
 		"--tls.ca-file": {stamp.Machine(), fact.TLS}, "client ID": {wrongSecret.Machine(), fact.Denied}, "Reader role": {noRole, fact.Denied},
 	} {
-		n := newNode(t, c.machine)
+		n := harness.New(t, c.machine)
 		if c.reason != fact.TLS {
 			n.Args = append(n.Args, n.Trust())
 		}
-		r := n.detect()
-		wantFailure(t, r, fact.CloudAPI, c.reason, remedy)
-		wantField(t, r, fact.AccountID, fake.Subscription, fact.Node)
+		r := n.Detect()
+		harness.WantFailure(t, r, fact.CloudAPI, c.reason, remedy)
+		harness.WantField(t, r, fact.AccountID, fake.Subscription, fact.Node)
 	}
 }
 
@@ -197,7 +198,7 @@ func TestBadAzureFilesAreNamedAndNotQuoted(t *testing.T) {
 		"\nresourceManagerEndpoint: http://u:" + fake.Secret + "@example": "line 2: resourceManagerEndpoint",
 		"aadClientCertPath: missing.pfx":                                  "aadClientCertPath",
 	} {
-		_, err := newNode(t, fake.Machine{AzureJSON: content}).create()
+		_, err := harness.New(t, fake.Machine{AzureJSON: content}).Create()
 		if text := fmt.Sprint(err); !strings.Contains(text, "azure.json") || !strings.Contains(text, want) || strings.Contains(text, fake.Secret) {
 			t.Errorf("%q gives %q, want %q", content, text, want)
 		}
@@ -205,8 +206,8 @@ func TestBadAzureFilesAreNamedAndNotQuoted(t *testing.T) {
 }
 
 func TestEdgeJoinsArcLater(t *testing.T) {
-	n := newNode(t, fake.Platforms()["aks-edge-offline"])
-	n.start("--cache.ttl=1s").await("cloud_provider_detection_success 1")
+	n := harness.New(t, fake.Platforms()["aks-edge-offline"])
+	n.Start("--cache.ttl=1s").Await("cloud_provider_detection_success 1")
 	n.Break(fake.KubernetesService, n.Joined(*n.Node, fake.Arc("press-05")).Kubernetes())
-	n.await(`cluster="press-05"`)
+	n.Await(`cluster="press-05"`)
 }

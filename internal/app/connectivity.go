@@ -8,19 +8,16 @@ import (
 	"sync"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metrics"
 )
 
-// checker sends the checks and collects their results as metrics.
+// checker sends the connectivity checks. It is the cache's fact.Companion.
+// Scrapes take mu, so nothing is logged while it is held.
 type checker struct {
 	timeout time.Duration
 	logger  *slog.Logger
-	desc    *prometheus.Desc
 	running sync.WaitGroup
 
 	mu     sync.Mutex
@@ -31,20 +28,19 @@ type checker struct {
 type check struct {
 	config.Target
 	// cancel ends the request in flight. It is nil if there is none.
-	cancel context.CancelFunc
-	last   *fact.Check
-	streak int
+	cancel   context.CancelFunc
+	last     *fact.Check
+	failures int
 }
 
 // newChecker returns a checker with no targets.
 func newChecker(timeout time.Duration, logger *slog.Logger) *checker {
-	return &checker{timeout: timeout, logger: logger, desc: prometheus.NewDesc("cloud_provider_connectivity_success",
-		"Whether the target gave any HTTP answer to the last check.", []string{"target"}, nil)}
+	return &checker{timeout: timeout, logger: logger}
 }
 
-// Configure abandons the checks in flight and sets what later ones use. A
-// result says nothing about another route, so none outlives its own.
-func (c *checker) Configure(route http.RoundTripper, targets []config.Target) {
+// configure cancels the checks in flight and sets what later ones use. It
+// drops the results of an old route.
+func (c *checker) configure(route http.RoundTripper, targets []config.Target) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	checks := make([]*check, len(targets))
@@ -76,24 +72,22 @@ func (c *checker) Start() {
 		c.running.Go(func() {
 			defer cancel()
 			result := c.head(ctx, route, k.Target)
-			c.mu.Lock()
-			defer c.mu.Unlock()
-			if ctx.Err() == nil {
-				c.finish(k, result)
+			if before, stored := c.store(ctx, k, result); stored {
+				c.log(before, result)
 			}
 		})
 	}
 }
 
-// Wait returns when no check is in flight.
-func (c *checker) Wait() {
+// wait returns when no check is in flight.
+func (c *checker) wait() {
 	c.running.Wait()
 }
 
-// Close abandons the checks in flight and waits for them.
-func (c *checker) Close() {
-	c.Configure(nil, nil)
-	c.Wait()
+// close cancels the checks in flight and waits for them.
+func (c *checker) close() {
+	c.configure(nil, nil)
+	c.wait()
 }
 
 func (c *checker) head(ctx context.Context, route http.RoundTripper, target config.Target) fact.Check {
@@ -107,36 +101,45 @@ func (c *checker) head(ctx context.Context, route http.RoundTripper, target conf
 	return result
 }
 
-func (c *checker) finish(k *check, result fact.Check) {
-	p := result.Problem
-	switch {
-	case p == nil && (k.last == nil || k.last.Problem != nil):
-		c.logger.Info("A connectivity check succeeds", "target", k.Label)
-	case p != nil && (k.last == nil || k.last.Problem == nil || k.last.Problem.Reason != p.Reason || k.last.Problem.Remedy != p.Remedy):
-		c.logger.Warn("A connectivity check is failing", "target", k.Label, "reason", p.Reason, "cause", p.Cause, "remedy", p.Remedy)
+// store keeps a result unless its check was cancelled, and returns the one before.
+func (c *checker) store(ctx context.Context, k *check, result fact.Check) (before *fact.Check, stored bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if ctx.Err() != nil {
+		return nil, false
 	}
-	if k.streak++; p == nil {
-		k.streak = 0
+	if k.failures++; result.Problem == nil {
+		k.failures = 0
 	}
-	k.last, k.cancel = &result, nil
+	before, k.last, k.cancel = k.last, &result, nil
+	return before, true
 }
 
-// Streak returns the shortest run of failures among the targets that fail, or 0.
-func (c *checker) Streak() int {
+func (c *checker) log(before *fact.Check, now fact.Check) {
+	switch p := now.Problem; {
+	case p == nil && (before == nil || before.Problem != nil):
+		c.logger.Info("A connectivity check succeeds", "target", now.Target)
+	case p != nil && (before == nil || before.Problem == nil || before.Problem.Reason != p.Reason || before.Problem.Remedy != p.Remedy):
+		c.logger.Warn("A connectivity check is failing", "target", now.Target, "reason", p.Reason, "cause", p.Cause, "remedy", p.Remedy)
+	}
+}
+
+// Failures returns the fewest failures in a row among the targets that fail, or 0.
+func (c *checker) Failures() int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	shortest := 0
 	for _, k := range c.checks {
 		// One in flight would not be checked again by a refresh.
-		if k.cancel == nil && k.streak > 0 && (shortest == 0 || k.streak < shortest) {
-			shortest = k.streak
+		if k.cancel == nil && k.failures > 0 && (shortest == 0 || k.failures < shortest) {
+			shortest = k.failures
 		}
 	}
 	return shortest
 }
 
-// Results returns the last result of each target that has one.
-func (c *checker) Results() []fact.Check {
+// results returns the last result of each target that has one.
+func (c *checker) results() []fact.Check {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var results []fact.Check
@@ -146,16 +149,4 @@ func (c *checker) Results() []fact.Check {
 		}
 	}
 	return results
-}
-
-// Describe implements prometheus.Collector.
-func (c *checker) Describe(ch chan<- *prometheus.Desc) {
-	ch <- c.desc
-}
-
-// Collect implements prometheus.Collector.
-func (c *checker) Collect(ch chan<- prometheus.Metric) {
-	for _, result := range c.Results() {
-		ch <- metrics.Gauge(c.desc, metrics.Bool(result.Problem == nil), result.Target)
-	}
 }

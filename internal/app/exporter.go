@@ -3,136 +3,132 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
-	"sync"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/builtin"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cache"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/collector"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/journal"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metrics"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/resolver"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/logqueue"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
-// Options configures an Exporter.
+// Name is the program's name.
+const Name = "cloud_provider_exporter"
+
+// Options configures an Exporter, apart from detection.
 type Options struct {
-	Detection    builtin.Options
-	Config       config.Flags
-	TTL          time.Duration
+	TTL time.Duration
+	// Timeout is the limit on one detection, and on one connectivity check.
+	Timeout      time.Duration
 	PrefixLabels bool
+	// Targets, if there are any, replace those of the config file.
+	Targets []config.Target
 }
 
-// Exporter is a prometheus.Collector for all the cloud_provider metrics but the build's.
+// Exporter is a collector, with the reloads and connectivity checks that only
+// the program has.
 type Exporter struct {
 	*config.Reloader
-	resolver *resolver.Resolver
-	cache    *cache.Cache
-	metrics  *metrics.Metrics
-	checker  *checker
-	dial     fetch.Dialer
-
-	// mu guards the route and the settings that it was built from.
-	mu      sync.Mutex
-	route   *fetch.Route
-	applied config.Settings
+	options   Options
+	logger    *slog.Logger
+	detector  provider.Detector
+	checker   *checker
+	collector *collector.Collector
+	cache     fact.Cache
 }
 
-// New reads and checks every file. It sends nothing until Start.
-func New(o Options, host fetch.Host, logger *slog.Logger) (*Exporter, error) {
-	r, err := builtin.NewResolver(o.Detection, host)
-	if err != nil {
-		return nil, err
+// New returns an Exporter for a detector from package auto. It sends nothing until Start.
+func New(detector provider.Detector, o Options, logger *slog.Logger) *Exporter {
+	logger = logqueue.Wrap(logger)
+	return &Exporter{
+		Reloader: detector.(interface{ Reloader() *config.Reloader }).Reloader(),
+		options:  o, logger: logger, detector: detector, checker: newChecker(o.Timeout, logger),
 	}
-	reloader, err := config.NewReloader(config.Loader{Flags: o.Config, Getenv: host.Getenv, Names: r.Names()}, logger)
-	if err != nil {
-		return nil, err
-	}
-	e := &Exporter{
-		Reloader: reloader, resolver: r, dial: host.Dial,
-		metrics: metrics.New(o.PrefixLabels), checker: newChecker(o.Detection.Timeout, logger),
-	}
-	log := journal.New(logger)
-	e.cache = cache.New(cache.Options{TTL: o.TTL, Detect: r.Detect, Companion: e.checker, Observe: func(s *fact.Snapshot) {
-		e.metrics.Observe(s)
-		log.Observe(s)
-	}})
-	return e, nil
+}
+
+// attachedDetector is how the Exporter gets the collector's cache.
+type attachedDetector struct {
+	provider.Detector
+	exporter *Exporter
+}
+
+// Attach implements fact.CacheUser.
+func (d attachedDetector) Attach(cache fact.Cache) fact.Companion {
+	d.exporter.cache = cache
+	return d.exporter.checker
 }
 
 // Start begins the first detection.
 func (e *Exporter) Start() {
-	e.Reloader.Start(e.apply)
+	e.Manage(e.reloaded)
+	e.configureChecks(e.Current())
+	options := []collector.Option{
+		collector.WithTTL(e.options.TTL), collector.WithLogger(e.logger),
+		// The detector has the real limit. This one only catches a detector that ignores it.
+		collector.WithTimeout(e.options.Timeout + time.Second),
+		// The routes wait themselves, for as long as each request allows.
+		collector.WithMaxWait(0),
+	}
+	if e.options.PrefixLabels {
+		options = append(options, collector.WithPrefixedLabels())
+	}
+	e.collector = collector.New(attachedDetector{e.detector, e}, options...)
 }
 
-func (e *Exporter) apply(s config.Settings) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	old := e.route
-	if old == nil || s.Proxy != e.applied.Proxy || s.Roots != e.applied.Roots {
-		e.route = fetch.NewRoute(s.Proxy, s.Roots, e.dial)
+func (e *Exporter) configureChecks(state config.State) {
+	targets := e.options.Targets
+	if len(targets) == 0 {
+		targets = state.Settings.Targets
 	}
-	e.applied = s
-	e.cache.Restart(func() {
-		e.resolver.Configure(resolver.Settings{Forced: s.Provider, Overrides: s.Overrides, Outbound: e.route})
-		e.checker.Configure(e.route, s.Targets)
-	})
-	if old != nil && old != e.route {
-		old.Close()
+	e.checker.configure(state.Route, targets)
+}
+
+func (e *Exporter) reloaded(before, after config.State) {
+	changed := after.Settings != before.Settings
+	if changed {
+		e.configureChecks(after)
+		e.cache.Restart()
+	}
+	switch {
+	case after.Err != nil && (before.Err == nil || before.Err.Error() != after.Err.Error()):
+		e.logger.Error("Reload failed; the last good settings stay", "err", after.Err)
+	case after.Err == nil && (changed || before.Err != nil):
+		e.logger.Info("Reloaded", "changed", changed, "proxy", cmp.Or(after.Settings.Proxy.Label(), "none"), "proxy_from", after.Settings.ProxyFrom)
 	}
 }
 
 // Close ends all work in flight. The last result stays readable.
 func (e *Exporter) Close() {
-	e.cache.Close()
-	e.checker.Close()
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.route != nil {
-		e.route.Close()
+	if e.collector != nil {
+		e.collector.Close()
 	}
+	e.checker.close()
+	e.Current().Route.Close()
 }
 
-// Wait returns when the first detection has ended, or ctx has.
-func (e *Exporter) Wait(ctx context.Context) {
-	e.cache.Wait(ctx)
+// Cache returns the collector's cache, once Start has been called.
+func (e *Exporter) Cache() fact.Cache {
+	return e.cache
 }
 
-// Settle waits for the first detection and its connectivity checks, and then
+// Finish waits for the first detection and its connectivity checks, and then
 // stops refreshing, so that every view shows that one result.
-func (e *Exporter) Settle(ctx context.Context) {
+func (e *Exporter) Finish(ctx context.Context) {
 	defer context.AfterFunc(ctx, e.Close)()
 	e.cache.Wait(ctx)
-	e.cache.Close()
-	e.checker.Wait()
+	e.collector.Close()
+	e.checker.wait()
 }
 
 // Report explains the last result. It starts no refresh.
 func (e *Exporter) Report() explain.Report {
-	settings, err := e.Current()
+	state := e.Current()
 	return explain.New(explain.Input{
-		Snapshot: e.cache.Peek(), Checks: e.checker.Results(),
-		Proxy: settings.Proxy.Label(), ProxyFrom: settings.ProxyFrom, ReloadErr: err, Now: time.Now(),
+		Snapshot: e.cache.Last(), Checks: e.checker.results(), WriteMetrics: e.writeMetrics,
+		Proxy: state.Settings.Proxy.Label(), ProxyFrom: state.Settings.ProxyFrom, ReloadErr: state.Err, Now: time.Now(),
 	})
-}
-
-// Describe implements prometheus.Collector.
-func (e *Exporter) Describe(ch chan<- *prometheus.Desc) {
-	e.metrics.Describe(ch)
-	e.checker.Describe(ch)
-	e.Reloader.Describe(ch)
-}
-
-// Collect sends the last result, and starts a refresh if that has expired.
-func (e *Exporter) Collect(ch chan<- prometheus.Metric) {
-	e.metrics.Collect(ch)
-	e.checker.Collect(ch)
-	e.Reloader.Collect(ch)
-	e.cache.Touch()
 }

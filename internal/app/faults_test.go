@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/harness"
 )
 
 type fault struct {
@@ -80,7 +80,7 @@ func together(t *testing.T, prefix string, test func(*testing.T, subject)) {
 
 func values(r explain.Report) (v fact.Values) {
 	for f := range fact.NumFields {
-		v[f] = field(r, f).Value
+		v[f] = r.Fields[f].Value
 	}
 	return v
 }
@@ -89,15 +89,15 @@ func values(r explain.Report) (v fact.Values) {
 func TestFaults(t *testing.T) {
 	for _, f := range faults() {
 		together(t, f.name+"/", func(t *testing.T, s subject) {
-			n := newNode(t, s.machine)
+			n := harness.New(t, s.machine)
 			timeouts := []string{"--metadata.timeout=30s", "--detection.timeout=60s"}
 			if f.reason == fact.Timeout {
 				timeouts = []string{"--metadata.timeout=1s", "--detection.timeout=4s"}
 			}
 			n.Break(s.service, f.handler)
-			n.start(append(timeouts, n.Trust(), "--config.file="+n.Write("config.yml", ""))...).e.Wait(t.Context())
-			cold := n.e.Report()
-			wantFailure(t, cold, s.source, f.reason, "")
+			n.Start(append(timeouts, n.Trust(), "--config.file="+n.Write("config.yml", ""))...).Wait()
+			cold := n.Exporter.Report()
+			harness.WantFailure(t, cold, s.source, f.reason, "")
 			for _, got := range cold.Fields {
 				if got.Source == s.source {
 					t.Errorf("%s is %q, from a source that gave nothing", got.Name, got.Value)
@@ -105,14 +105,14 @@ func TestFaults(t *testing.T) {
 			}
 
 			n.Break(s.service, nil)
-			healed := n.reload("config.yml", "proxy: {no_proxy: a}")
-			if attempt(healed, s.source).Outcome != fact.OK || !healed.Success || values(healed) == values(cold) {
+			healed := n.Reload("config.yml", "proxy: {no_proxy: a}")
+			if harness.Attempt(healed, s.source).Outcome != fact.OK || !healed.Success || values(healed) == values(cold) {
 				t.Fatalf("it has not healed: %+v", healed)
 			}
 
 			n.Break(s.service, f.handler)
-			kept := n.reload("config.yml", "proxy: {no_proxy: b}")
-			wantPlace(t, kept, healed.Provider, healed.Cloud)
+			kept := n.Reload("config.yml", "proxy: {no_proxy: b}")
+			harness.WantPlace(t, kept, healed.Provider, healed.Cloud)
 			// What an API gave is not asked for again, so its outage costs nothing.
 			if values(kept) != values(healed) || kept.Success != (s.source == fact.CloudAPI) {
 				t.Errorf("an outage turned %v into %v, and success is %v", values(healed), values(kept), kept.Success)
@@ -128,13 +128,13 @@ func TestFaults(t *testing.T) {
 
 func TestCancellation(t *testing.T) {
 	together(t, "", func(t *testing.T, s subject) {
-		n := newNode(t, s.machine)
+		n := harness.New(t, s.machine)
 		n.Break(s.service, fake.Hang())
-		n.start(n.Trust(), "--metadata.timeout=1h", "--detection.timeout=2h")
+		n.Start(n.Trust(), "--metadata.timeout=1h", "--detection.timeout=2h")
 		fake.Eventually(t, "a request", func() bool { return len(n.Requests(s.service)) > 0 })
-		n.e.Close()
+		n.Exporter.Close()
 		fake.Eventually(t, "its connection to close", func() bool { return n.OpenConnections() == 0 })
-		if scrape := n.print(app.Prometheus); strings.Contains(scrape, "failures_total") || !n.e.Report().Pending {
+		if scrape := n.Print("prometheus"); strings.Contains(scrape, "failures_total") || !n.Exporter.Report().Pending {
 			t.Errorf("a cancelled detection was counted:\n%s", scrape)
 		}
 	})

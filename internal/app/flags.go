@@ -14,25 +14,45 @@ import (
 	"github.com/prometheus/exporter-toolkit/web"
 	"github.com/prometheus/exporter-toolkit/web/kingpinflag"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/builtin"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cache"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/resolver"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
 )
 
-// ErrAnswered means that the help or the version has been printed.
-var ErrAnswered = errors.New("nothing is left to do")
+// ErrAnswered means that the help or the version has been printed, and the program should exit.
+var ErrAnswered = errors.New("help or version printed")
 
 // Flags is a parsed command line.
 type Flags struct {
-	// Detect is set for the command detect, and Check for --config.check.
-	Detect, Check bool
-	Output        Output
-	Exporter      Options
-	Routes        RouteOptions
-	Web           *web.FlagConfig
-	Log           promslog.Config
+	// Detect is set for the command detect, and CheckConfig for --config.check.
+	Detect, CheckConfig bool
+	Output              string
+	Exporter            Options
+	Routes              RouteOptions
+	Web                 *web.FlagConfig
+	Log                 promslog.Config
+
+	settings                                                             auto.Settings
+	endpoint, kubeconfig, sysfs, serviceAccount, azureConfigFile, caFile string
+	cloudAPI                                                             bool
+}
+
+// DetectorOptions returns the detection flags as options of package auto.
+func (f *Flags) DetectorOptions(host fetch.Host) []auto.Option {
+	options := []auto.Option{
+		fetch.HostOption[auto.Option](host), auto.WithSettings(f.settings),
+		auto.WithSysfs(f.sysfs), auto.WithServiceAccount(f.serviceAccount), auto.WithKubeconfig(f.kubeconfig),
+		auto.WithAzureConfigFile(f.azureConfigFile), auto.WithCAFile(f.caFile),
+	}
+	if f.endpoint != "" {
+		options = append(options, auto.WithMetadataEndpoint(f.endpoint))
+	}
+	if !f.cloudAPI {
+		options = append(options, auto.WithoutCloudAPI())
+	}
+	return options
 }
 
 // ParseFlags reads args, which do not include the program's name. Help goes to stdout.
@@ -45,10 +65,10 @@ func ParseFlags(args []string, stdout io.Writer) (*Flags, error) {
 
 	cli.Command("serve", "Serve the metrics.").Default()
 	detect := cli.Command("detect", "Detect once and print the result. Exits 1 if the detection fails.")
-	oneOf(detect.Flag("output", "The form of the result: text, json or prometheus."), &f.Output, Text, JSON, Prometheus)
+	oneOf(detect.Flag("output", "The format of the result: "+strings.Join(explain.Formats(), ", ")+"."), &f.Output, explain.Formats()...)
 
-	addOverrides(cli, &f.Exporter.Config)
-	addDetection(cli, &f.Exporter)
+	addOverrides(cli, &f.settings)
+	addDetection(cli, &f)
 	addFiles(cli, &f)
 	addWeb(cli, &f)
 	promslogflag.AddFlags(cli, &f.Log)
@@ -60,7 +80,7 @@ func ParseFlags(args []string, stdout io.Writer) (*Flags, error) {
 	case err != nil:
 		return nil, err
 	}
-	f.Detect = command == detect.FullCommand()
+	f.Detect, f.Exporter.Timeout = command == detect.FullCommand(), f.settings.DetectionTimeout
 	for _, address := range *f.Web.WebListenAddresses {
 		if _, port, _ := net.SplitHostPort(strings.TrimPrefix(address, "vsock://")); !validPort(address, port) {
 			return nil, fmt.Errorf("--web.listen-address: want host:port or :port, not %q", address)
@@ -74,54 +94,54 @@ func validPort(address, port string) bool {
 	return port != "" && (err == nil || strings.HasPrefix(address, "vsock://"))
 }
 
-func addOverrides(cli *kingpin.Application, c *config.Flags) {
-	cli.Flag("cloud-provider", "Force a provider or a cloud instead of detecting it. ($CLOUD_PROVIDER)").PlaceHolder("NAME").StringVar(&c.Provider)
-	for f := range fact.NumFields {
-		help := "Override the label " + f.String() + "."
-		if f == fact.Cluster {
-			help += " ($CLUSTER_NAME)"
-		}
-		if f.Primary() {
-			cli.Flag(f.Flag(), help).PlaceHolder("VALUE").StringVar(&c.Overrides[f])
-		}
-	}
+func addOverrides(cli *kingpin.Application, s *auto.Settings) {
+	cli.Flag("cloud-provider", "Force a provider or a cloud instead of detecting it. ($CLOUD_PROVIDER)").PlaceHolder("NAME").StringVar(&s.CloudProvider)
+	cli.Flag("cluster-name", "Override the label cluster. ($CLUSTER_NAME)").PlaceHolder("VALUE").StringVar(&s.ClusterName)
+	cli.Flag("region", "Override the label region.").PlaceHolder("VALUE").StringVar(&s.Region)
+	cli.Flag("zone", "Override the label zone.").PlaceHolder("VALUE").StringVar(&s.Zone)
+	cli.Flag("instance-type", "Override the label instance_type.").PlaceHolder("VALUE").StringVar(&s.InstanceType)
+	cli.Flag("account-id", "Override the label account_id.").PlaceHolder("VALUE").StringVar(&s.AccountID)
 }
 
-func addDetection(cli *kingpin.Application, o *Options) {
-	d := &o.Detection
-	cli.Flag("node-name", "The name of this Kubernetes node. ($NODE_NAME)").PlaceHolder("NAME").StringVar(&d.NodeName)
-	duration(cli.Flag("cache.ttl", "How long a result is served before a scrape refreshes it. At least 1s."), &o.TTL, cache.DefaultTTL, 0)
-	duration(cli.Flag("detection.timeout", "The limit on one whole detection."), &d.Timeout, resolver.DefaultTimeout, 1)
-	duration(cli.Flag("metadata.timeout", "The limit on one request to a metadata service."), &d.MetadataTimeout, builtin.DefaultMetadataTimeout, 1)
+func addDetection(cli *kingpin.Application, f *Flags) {
+	s := &f.settings
+	cli.Flag("node-name", "The name of this Kubernetes node. ($NODE_NAME)").PlaceHolder("NAME").StringVar(&s.NodeName)
+	duration(cli.Flag("cache.ttl", "How long a result is served before a scrape refreshes it. At least 1s."), &f.Exporter.TTL, fact.DefaultTTL, 0)
+	duration(cli.Flag("detection.timeout", "The limit on one whole detection."), &s.DetectionTimeout, fact.DefaultTimeout, 1)
+	duration(cli.Flag("metadata.timeout", "The limit on one request to a metadata service."), &s.MetadataTimeout, fact.DefaultMetadataTimeout, 1)
 	oneOf(cli.Flag("metadata.probe", "When to ask a metadata service: auto (if evidence points to its cloud), always or never."),
-		&d.Probe, resolver.ProbeAuto, resolver.ProbeAlways, resolver.ProbeNever)
+		&s.MetadataProbe, "auto", "always", "never")
 	parsed(cli.Flag("metadata.endpoint", "Send every request for a metadata service to this base URL.").PlaceHolder("URL"), func(text string) (err error) {
-		if strings.TrimSpace(text) != "" {
-			d.Endpoint, err = builtin.ParseEndpoint(text)
+		if f.endpoint = strings.TrimSpace(text); f.endpoint != "" {
+			_, err = fetch.ParseEndpoint(text)
 		}
 		return err
 	})
-	cli.Flag("cloud-api", "Ask EC2 or Azure Resource Manager for what no other source has.").Default("true").BoolVar(&d.CloudAPI)
-	cli.Flag("kubeconfig", "Read the Node with this kubeconfig instead of the pod's service account.").PlaceHolder("FILE").StringVar(&d.Kubeconfig)
-	cli.Flag("path.sysfs", "Where sysfs is mounted.").Default(builtin.DefaultSysfs).StringVar(&d.Sysfs)
-	cli.Flag("path.serviceaccount", "Where the service account is mounted.").Default(builtin.DefaultServiceAccount).StringVar(&d.ServiceAccount)
-	cli.Flag("azure.config-file", "An azure.json, as JSON or YAML.").PlaceHolder("FILE").StringVar(&d.Azure.ConfigFile)
+	cli.Flag("cloud-api", "Ask EC2 or Azure Resource Manager for what no other source has.").Default("true").BoolVar(&f.cloudAPI)
+	cli.Flag("kubeconfig", "Read the Node with this kubeconfig instead of the pod's service account.").PlaceHolder("FILE").StringVar(&f.kubeconfig)
+	cli.Flag("path.sysfs", "Where sysfs is mounted.").Default(fact.DefaultSysfs).StringVar(&f.sysfs)
+	cli.Flag("path.serviceaccount", "Where the service account is mounted.").Default(fact.DefaultServiceAccount).StringVar(&f.serviceAccount)
+	cli.Flag("azure.config-file", "An azure.json, as JSON or YAML.").PlaceHolder("FILE").StringVar(&f.azureConfigFile)
 	cli.Flag("azure.environment-file", "The description of a custom Azure environment. ($AZURE_ENVIRONMENT_FILEPATH)").
-		PlaceHolder("FILE").StringVar(&d.Azure.EnvironmentFile)
+		PlaceHolder("FILE").StringVar(&s.AzureEnvironmentFile)
 	cli.Flag("azure.resource-manager-endpoint", "Resource Manager's URL, from which login and audience are discovered.").
-		PlaceHolder("URL").StringVar(&d.Azure.Endpoint)
-	cli.Flag("metrics.prefix-labels", "Name three labels cloud_cluster, cloud_region and cloud_zone.").BoolVar(&o.PrefixLabels)
+		PlaceHolder("URL").StringVar(&s.AzureResourceManagerEndpoint)
+	cli.Flag("metrics.prefix-labels", "Name three labels cloud_cluster, cloud_region and cloud_zone.").BoolVar(&f.Exporter.PrefixLabels)
 }
 
 func addFiles(cli *kingpin.Application, f *Flags) {
-	c := &f.Exporter.Config
-	cli.Flag("config.file", "A YAML file of settings. Reloaded when it changes.").PlaceHolder("FILE").StringVar(&c.ConfigFile)
-	cli.Flag("config.check", "Check every file, send nothing, and exit.").BoolVar(&f.Check)
+	cli.Flag("config.file", "A YAML file of settings. Reloaded when it changes.").PlaceHolder("FILE").StringVar(&f.settings.ConfigFile)
+	cli.Flag("config.check", "Check every file, send nothing, and exit.").BoolVar(&f.CheckConfig)
 	cli.Flag("proxy.file", "An environment file, systemd drop-in or aksedge-config.json that sets the proxy. Reloaded when it changes.").
-		PlaceHolder("FILE").StringVar(&c.ProxyFile)
-	cli.Flag("tls.ca-file", "Extra root certificates for cloud APIs, sign-in, proxies and checks. Reloaded when it changes.").
-		PlaceHolder("FILE").StringVar(&c.CAFile)
-	cli.Flag("connectivity.url", "An https URL to check with each refresh. Repeatable.").PlaceHolder("URL").StringsVar(&c.ConnectivityURLs)
+		PlaceHolder("FILE").StringVar(&f.settings.ProxyFile)
+	cli.Flag("tls.ca-file", "Extra CA certificates for cloud APIs, sign-in, proxies and checks. Reloaded when it changes.").
+		PlaceHolder("FILE").StringVar(&f.caFile)
+	repeated(cli.Flag("connectivity.url", "An https URL to check with each refresh. Repeatable.").PlaceHolder("URL"), func(text string) (err error) {
+		if strings.TrimSpace(text) != "" {
+			f.Exporter.Targets, err = config.AddTarget(f.Exporter.Targets, text)
+		}
+		return err
+	})
 }
 
 func addWeb(cli *kingpin.Application, f *Flags) {

@@ -30,10 +30,19 @@ func parsed(flag *kingpin.FlagClause, set func(string) error) {
 	flag.SetValue(value{flag.Model().Name, set})
 }
 
+type repeatedValue struct{ value }
+
+// IsCumulative tells kingpin that the flag may be given more than once.
+func (repeatedValue) IsCumulative() bool { return true }
+
+func repeated(flag *kingpin.FlagClause, add func(string) error) {
+	flag.SetValue(repeatedValue{value{flag.Model().Name, add}})
+}
+
 // oneOf accepts the choices in any letter case. The first is the default.
-func oneOf[T ~string](flag *kingpin.FlagClause, target *T, choices ...T) {
-	parsed(flag.Default(string(choices[0])), func(text string) error {
-		if *target = T(strings.ToLower(strings.TrimSpace(text))); !slices.Contains(choices, *target) {
+func oneOf(flag *kingpin.FlagClause, target *string, choices ...string) {
+	parsed(flag.Default(choices[0]), func(text string) error {
+		if *target = strings.ToLower(strings.TrimSpace(text)); !slices.Contains(choices, *target) {
 			return fmt.Errorf("%q is not one of %v", text, choices)
 		}
 		return nil

@@ -6,19 +6,20 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/harness"
 )
 
 func TestGKEServerStartsLate(t *testing.T) {
-	n := newNode(t, fake.GKE("us-central1-a", "us-central1-f"))
+	n := harness.New(t, fake.GKE("us-central1-a", "us-central1-f"))
 	n.Break(fake.MetadataService, fake.Reply(http.StatusServiceUnavailable, ""))
-	n.start().e.Wait(t.Context())
-	r := n.e.Report()
-	wantPlace(t, r, "gke", "gcp")
-	wantField(t, r, fact.Cluster, "checkout", fact.Token)
-	wantField(t, r, fact.Zone, "us-central1-f", fact.Node) // not the control plane's
+	n.Start().Wait()
+	r := n.Exporter.Report()
+	harness.WantPlace(t, r, "gke", "gcp")
+	harness.WantField(t, r, fact.Cluster, "checkout", fact.Token)
+	harness.WantField(t, r, fact.Zone, "us-central1-f", fact.Node) // not the control plane's
 
 	n.Break(fake.MetadataService, nil)
-	n.await(`field="cluster",source="metadata"`)
+	n.Await(`field="cluster",source="metadata"`)
 }
 
 func TestGCPZoneForms(t *testing.T) {
@@ -26,6 +27,6 @@ func TestGCPZoneForms(t *testing.T) {
 		"europe-west4-a": "europe-west4", "us-central1-ai1a": "us-central1", "u-germany-northeast1-a": "u-germany-northeast1",
 		"northamerica-northeast2-c": "northamerica-northeast2",
 	} {
-		wantField(t, newNode(t, fake.GCE(zone, nil)).detect(), fact.Region, region, fact.Metadata)
+		harness.WantField(t, harness.New(t, fake.GCE(zone, nil)).Detect(), fact.Region, region, fact.Metadata)
 	}
 }

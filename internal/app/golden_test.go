@@ -12,9 +12,9 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/builtin"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/harness"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden scrapes")
@@ -25,13 +25,13 @@ var steady = regexp.MustCompile(`(?m)^cloud_provider_(\w*info|\w+_total|detectio
 func TestGoldenScrapes(t *testing.T) {
 	for name, machine := range fake.Platforms() {
 		t.Run(name, func(t *testing.T) {
-			n := newNode(t, machine)
-			for _, f := range n.detect(n.Trust()).Fields {
+			n := harness.New(t, machine)
+			for _, f := range n.Detect(n.Trust()).Fields {
 				if (f.Value == "") != (f.Hint != "") {
 					t.Errorf("%s is %q, with the remedy %q", f.Name, f.Value, f.Hint)
 				}
 			}
-			scrape := n.print(app.Prometheus)
+			scrape := n.Print("prometheus")
 			if problems, err := promlint.New(strings.NewReader(scrape)).Lint(); err != nil || len(problems) > 0 {
 				t.Errorf("lint: %v %v", problems, err)
 			}
@@ -60,7 +60,7 @@ func TestEveryNameHasAGoldenScrape(t *testing.T) {
 		text, _ := os.ReadFile(filepath.Join("testdata", name+".prom"))
 		all.Write(text)
 	}
-	r, err := builtin.NewResolver(builtin.Options{}, newNode(t, fake.Machine{}).Host())
+	r, err := builtin.NewResolver(builtin.Options{}, harness.New(t, fake.Machine{}).Host())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -72,10 +72,10 @@ func TestEveryNameHasAGoldenScrape(t *testing.T) {
 }
 
 func TestPrefixedLabels(t *testing.T) {
-	n := newNode(t, fake.Platforms()["eks"])
-	n.detect("--metrics.prefix-labels")
+	n := harness.New(t, fake.Platforms()["eks"])
+	n.Detect("--metrics.prefix-labels")
 	const want = `cloud="aws",cloud_cluster="Payments",cloud_region="eu-west-1",cloud_zone="eu-west-1b",instance_type=`
-	if got := n.print(app.Prometheus); !strings.Contains(got, want) {
+	if got := n.Print("prometheus"); !strings.Contains(got, want) {
 		t.Errorf("want %s in:\n%s", want, got)
 	}
 }

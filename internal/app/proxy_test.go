@@ -11,9 +11,9 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/harness"
 )
 
 const (
@@ -25,7 +25,9 @@ const (
 	unreachable = `cloud_provider_connectivity_success{target="https://portal.example/ping"} 0`
 )
 
-func (n *node) proxyFile(content string) string {
+func TestMain(m *testing.M) { harness.Main(m) }
+
+func proxyFile(n *harness.Node, content string) string {
 	return "--proxy.file=" + n.Write("proxy.env", content)
 }
 
@@ -38,19 +40,19 @@ func TestOnlyTheOutsideIsProxied(t *testing.T) {
 		"Azure": {fake.Stamp().Machine(), []string{"adfs.plant1.hub.example:443", "management.plant1.hub.example:443", "portal.example:443"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			n := newNode(t, c.machine)
+			n := harness.New(t, c.machine)
 			proxy := n.AddProxy(factory, &fake.Proxy{})
 			n.Alias("metadata.example:80", n.PlainAddress)
 			n.Args[0] = "--metadata.endpoint=http://metadata.example"
 			n.Env["KUBERNETES_SERVICE_HOST"], n.Env["KUBERNETES_SERVICE_PORT"] = "kubernetes.example", "443"
 			n.Env["http_proxy"], n.Env["https_proxy"], n.Env["no_proxy"] = factory, factory, "other.example; .plant.example"
-			if r := n.detect(n.Trust(), checkFlag, "--connectivity.url=https://mes.plant.example"); attempt(r, fact.CloudAPI).Outcome != fact.OK {
+			if r := n.Detect(n.Trust(), checkFlag, "--connectivity.url=https://mes.plant.example"); harness.Attempt(r, fact.CloudAPI).Outcome != fact.OK {
 				t.Errorf("the attempts are %+v", r.Attempts)
 			}
 			if got := slices.Compact(slices.Sorted(slices.Values(proxy.Targets()))); !slices.Equal(got, c.want) {
 				t.Errorf("the proxy saw %v, want %v", got, c.want)
 			}
-			n.wantRequests("mes.plant.example", 1)
+			n.WantRequests("mes.plant.example", 1)
 		})
 	}
 }
@@ -74,7 +76,7 @@ func TestChecksTellFailuresApart(t *testing.T) {
 		"silent":        {url: site, proxy: &fake.Proxy{}, target: fake.Hang(), reason: fact.Timeout, logged: "timed out"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			n := newNode(t, fake.Platforms()["generic"])
+			n := harness.New(t, fake.Platforms()["generic"])
 			n.Break(checkHost, c.target)
 			if c.proxy != nil {
 				n.AddProxy(c.url, c.proxy)
@@ -82,26 +84,26 @@ func TestChecksTellFailuresApart(t *testing.T) {
 			if !c.untrusted {
 				n.Args = append(n.Args, n.Trust())
 			}
-			r := n.detect(checkFlag, n.proxyFile("HTTPS_PROXY="+c.url), "--detection.timeout=2s")
-			if got := r.Connectivity[0]; !r.Success || got.Reason != c.reason || got.Success != (c.reason == "") || !strings.Contains(n.log.String(), c.logged) {
-				t.Errorf("the check is %+v, and the log:\n%s", got, &n.log)
+			r := n.Detect(checkFlag, proxyFile(n, "HTTPS_PROXY="+c.url), "--detection.timeout=2s")
+			if got := r.Connectivity[0]; !r.Success || got.Reason != c.reason || got.Success != (c.reason == "") || !strings.Contains(n.Log.String(), c.logged) {
+				t.Errorf("the check is %+v, and the log:\n%s", got, &n.Log)
 			}
 		})
 	}
 }
 
 func TestHTTP2TunnelEndsWithItsProxy(t *testing.T) {
-	n := newNode(t, fake.Platforms()["generic"])
+	n := harness.New(t, fake.Platforms()["generic"])
 	first, second := n.AddProxy(factory, &fake.Proxy{}), n.AddProxy(site, &fake.Proxy{})
 	// The request hangs, so that its tunnel is open and could carry the next one.
 	n.Break(checkHost, fake.Hang())
-	n.start(n.Trust(), checkFlag, n.proxyFile("HTTPS_PROXY="+factory), "--detection.timeout=1h", "--cache.ttl=1s")
+	n.Start(n.Trust(), checkFlag, proxyFile(n, "HTTPS_PROXY="+factory), "--detection.timeout=1h", "--cache.ttl=1s")
 	fake.Eventually(t, "the first check", func() bool { return len(n.Requests(checkHost)) == 1 })
 
 	n.Break(checkHost, nil)
-	n.reload("proxy.env", "HTTPS_PROXY="+site)
-	n.await(reachable)
-	n.await(`cloud_provider_exporter_proxy_info{proxy="` + site + `"} 1`)
+	n.Reload("proxy.env", "HTTPS_PROXY="+site)
+	n.Await(reachable)
+	n.Await(`cloud_provider_exporter_proxy_info{proxy="` + site + `"} 1`)
 	fake.Eventually(t, "the old tunnel to close", func() bool { return first.OpenTunnels() == 0 })
 	if len(first.Targets()) != 1 || len(second.Targets()) == 0 {
 		t.Errorf("the old proxy saw %v and the new one %v", first.Targets(), second.Targets())
@@ -114,36 +116,36 @@ func TestHTTP2TunnelEndsWithItsProxy(t *testing.T) {
 }
 
 func TestReloadEndsTheWaitForAnAPI(t *testing.T) {
-	n := newNode(t, fake.Tagged().EKS())
+	n := harness.New(t, fake.Tagged().EKS())
 	n.Break(ec2Host, fake.EC2Error(http.StatusForbidden, "UnauthorizedOperation"))
 	n.AddProxy(site, &fake.Proxy{})
-	n.start(n.Trust(), n.proxyFile("")).e.Wait(t.Context())
+	n.Start(n.Trust(), proxyFile(n, "")).Wait()
 	n.Break(ec2Host, nil)
-	wantField(t, n.reload("proxy.env", "HTTPS_PROXY="+site), fact.Cluster, "Payments", fact.CloudAPI)
-	wantField(t, n.reload("proxy.env", ""), fact.Cluster, "Payments", fact.CloudAPI)
-	n.wantRequests(ec2Host, 2)
+	harness.WantField(t, n.Reload("proxy.env", "HTTPS_PROXY="+site), fact.Cluster, "Payments", fact.CloudAPI)
+	harness.WantField(t, n.Reload("proxy.env", ""), fact.Cluster, "Payments", fact.CloudAPI)
+	n.WantRequests(ec2Host, 2)
 }
 
 func TestRootsAreReloaded(t *testing.T) {
-	n := newNode(t, fake.Platforms()["generic"])
-	n.start(checkFlag, "--tls.ca-file="+n.Write("roots.pem", fake.NewCA().PEM())).await(unreachable)
-	n.reload("roots.pem", n.CA.PEM())
-	n.await(reachable)
+	n := harness.New(t, fake.Platforms()["generic"])
+	n.Start(checkFlag, "--tls.ca-file="+n.Write("roots.pem", fake.NewCA().PEM())).Await(unreachable)
+	n.Reload("roots.pem", n.CA.PEM())
+	n.Await(reachable)
 }
 
 func TestThousandReloadsUnderScrapes(t *testing.T) {
-	n := newNode(t, fake.Platforms()["eks"])
+	n := harness.New(t, fake.Platforms()["eks"])
 	n.AddProxy(factory, &fake.Proxy{})
 	n.AddProxy(site, &fake.Proxy{})
 	before := goleak.IgnoreCurrent()
-	n.start(n.Trust(), checkFlag, n.proxyFile("")).e.Wait(t.Context())
+	n.Start(n.Trust(), checkFlag, proxyFile(n, "")).Wait()
 
 	var scrapers sync.WaitGroup
 	var done atomic.Bool
 	for range 4 {
 		scrapers.Go(func() {
 			for ; !done.Load() && !t.Failed(); time.Sleep(time.Millisecond) {
-				scrape := n.print(app.Prometheus)
+				scrape := n.Print("prometheus")
 				if strings.Count(scrape, "\ncloud_provider_info{") != 1 || !strings.Contains(scrape, `cluster="Payments"`) || strings.Contains(scrape, unreachable) {
 					t.Errorf("a bad scrape:\n%s", scrape)
 				}
@@ -152,12 +154,12 @@ func TestThousandReloadsUnderScrapes(t *testing.T) {
 	}
 	for i := range 1000 {
 		n.Write("proxy.env", "HTTPS_PROXY="+[]string{factory, site}[i%2])
-		if err := n.e.Reload(); err != nil {
+		if err := n.Exporter.Reload(); err != nil {
 			t.Error(err)
 		}
 		time.Sleep(time.Duration(i%5) * time.Millisecond) // to cut requests off at different stages
 	}
-	n.await(reachable)
+	n.Await(reachable)
 	done.Store(true)
 	scrapers.Wait()
 
@@ -166,4 +168,16 @@ func TestThousandReloadsUnderScrapes(t *testing.T) {
 	fake.Eventually(t, "every goroutine to end", func() bool {
 		return goleak.Find(before, goleak.IgnoreAnyFunction("net/http.(*Server).Serve"), goleak.IgnoreAnyFunction("net/http.(*Server).ServeTLS")) == nil
 	})
+}
+
+func TestBlockedLogBlocksNoScrape(t *testing.T) {
+	n := harness.New(t, fake.Platforms()["gke"])
+	n.AddProxy(site, &fake.Proxy{})
+	unblock := n.Log.Block()
+	defer unblock()
+	n.Start(n.Trust(), checkFlag, proxyFile(n, "HTTPS_PROXY="+factory), "--cache.ttl=1s").Await(unreachable)
+	n.Break(fake.MetadataService, fake.Reply(http.StatusInternalServerError, ""))
+	n.Await(`reason="server_error"`)
+	n.Reload("proxy.env", "HTTPS_PROXY="+site)
+	n.Await(reachable)
 }

@@ -114,7 +114,7 @@ func afterFirstResult(e *Exporter, next http.Handler) http.Handler {
 			ctx, cancel = context.WithTimeout(ctx, limit-scrapeMargin)
 			defer cancel()
 		}
-		e.Wait(ctx)
+		e.cache.Wait(ctx)
 		next.ServeHTTP(w, r)
 	})
 }

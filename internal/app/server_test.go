@@ -15,6 +15,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
 )
 
 // pipes is a listener with no socket, so that the server's timeouts run on the fake clock.
@@ -56,23 +57,24 @@ func serve(t *testing.T, test func(*testing.T, pipes)) {
 			t.Fatal(err)
 		}
 		logger := slog.New(slog.DiscardHandler)
-		e, err := app.New(flags.Exporter, fetch.Host{
+		detector, err := auto.NewDetector(flags.DetectorOptions(fetch.Host{
 			Getenv: func(string) string { return "" }, Hostname: os.Hostname,
 			Dial: func(context.Context, string, string) (net.Conn, error) {
 				silent, _ := net.Pipe()
 				return silent, nil
 			},
-		}, logger)
+		})...)
 		if err != nil {
 			t.Fatal(err)
 		}
+		e := app.New(detector, flags.Exporter, logger)
 		e.Start()
 		defer e.Close()
 		handler, err := app.Handler(e, flags.Routes, logger)
 		if err != nil {
 			t.Fatal(err)
 		}
-		s, listener := app.NewServer(handler, flags.Exporter.Detection.Timeout, logger), make(pipes)
+		s, listener := app.NewServer(handler, flags.Exporter.Timeout, logger), make(pipes)
 		go func() { _ = s.Serve(listener) }()
 		defer s.Close()
 		test(t, listener)
@@ -112,12 +114,14 @@ func TestSlowAndIdleClientsAreDropped(t *testing.T) {
 		for request, limit := range map[string]time.Duration{
 			"":                          5 * time.Second,
 			"GET /metrics HTTP/1.1\r\n": 5 * time.Second,
-			"POST /-/reload HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\n\r\n": 20 * time.Second,
+			"POST /-/reload HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\n\r\n": 15 * time.Second,
 			"GET /-/healthy HTTP/1.1\r\nHost: a\r\n\r\n":                      90 * time.Second,
 		} {
 			began := time.Now()
-			if p.send(request); time.Since(began) > limit {
-				t.Errorf("%q held a connection for %s", request, time.Since(began))
+			reply := p.send(request)
+			// A server that hung up at once would also drop slow scrapers.
+			if held := time.Since(began); held < limit || held > limit+time.Second || strings.HasSuffix(request, "\r\n\r\n") && !strings.HasPrefix(reply, "HTTP/1.1 ") {
+				t.Errorf("%q held a connection for %s, want %s, and got %q", request, held, limit, reply)
 			}
 		}
 		if reply := p.send(get("/metrics", "Padding: "+strings.Repeat("x", 32<<10))); !strings.HasPrefix(reply, "HTTP/1.1 431") {

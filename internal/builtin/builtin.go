@@ -4,8 +4,6 @@ package builtin
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"net/url"
 	"os"
 	"strings"
@@ -18,14 +16,6 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/kube"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/resolver"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
-)
-
-// The defaults, which the flags and the Go API share.
-const (
-	DefaultMetadataTimeout = time.Second
-	DefaultSysfs           = "/sys"
-	DefaultServiceAccount  = "/var/run/secrets/kubernetes.io/serviceaccount"
 )
 
 // Clouds returns every cloud. Where two claim a machine the earlier wins, so a
@@ -54,7 +44,6 @@ func Clouds(azureOptions azure.Options) ([]cloud.Cloud, error) {
 
 // Options are the settings of detection that no reload changes.
 type Options struct {
-	Custom                   provider.Detector
 	NodeName                 string
 	Kubeconfig               string
 	Sysfs, ServiceAccount    string
@@ -73,29 +62,20 @@ func NewResolver(o Options, host fetch.Host) (*resolver.Resolver, error) {
 		return nil, err
 	}
 	options := resolver.Options{
-		Clouds: clouds, Custom: o.Custom, Getenv: host.Getenv,
+		Clouds: clouds, Hostname: host.MachineName(), Getenv: host.Getenv,
 		Sysfs: os.DirFS(o.Sysfs), ServiceAccount: os.DirFS(o.ServiceAccount),
-		Kube:           kube.InCluster(host.Getenv, o.ServiceAccount, host.Dial),
+		Kube:           kube.InCluster(host, o.ServiceAccount),
 		CurrentContext: func() string { return kube.CurrentContext(o.Kubeconfig, host.Getenv) },
-		Local:          fetch.NewTransport(host.Dial),
+		Local:          host.Transport(fetch.NewTransport(host.Dial)),
 		Endpoint:       o.Endpoint, Probe: o.Probe, CloudAPI: o.CloudAPI, Timeout: o.Timeout, MetadataTimeout: o.MetadataTimeout,
 	}
-	if err := options.NameNode(o.NodeName, host.Getenv, host.Hostname); err != nil {
-		return nil, fmt.Errorf("--node-name or NODE_NAME %w", err)
+	if options.NodeName, err = host.NodeName(o.NodeName); err != nil {
+		return nil, err
 	}
 	if o.Kubeconfig != "" {
-		if options.Kube, err = kube.FromKubeconfig(o.Kubeconfig, host.Dial); err != nil {
+		if options.Kube, err = kube.FromKubeconfig(o.Kubeconfig, host); err != nil {
 			return nil, err
 		}
 	}
 	return resolver.New(options), nil
-}
-
-// ParseEndpoint checks the base URL that stands in for every metadata service.
-func ParseEndpoint(text string) (*url.URL, error) {
-	u, err := url.Parse(strings.TrimSpace(text))
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
-		return nil, errors.New("want a URL of the form http://host:port, with no user or query")
-	}
-	return u, nil
 }

@@ -27,18 +27,22 @@ connectivity_urls:
   - https://a.example/ping?key=1
 `
 
+func noVariables() fetch.Host {
+	return fetch.Host{Getenv: func(string) string { return "" }}
+}
+
 func TestConfigFileAsPeopleSaveIt(t *testing.T) {
 	ca := fake.NewCA().PEM()
 	for form, content := range asSaved(wholeFile) {
 		dir := t.TempDir()
 		write(t, dir, "ca.pem", asSaved("subject=x\n" + ca)[form])
-		loader := Loader{Flags: Flags{ConfigFile: write(t, dir, "config.yml", content)}, Getenv: func(string) string { return "" }, Names: []string{"eks"}}
+		loader := Loader{Flags: Flags{ConfigFile: write(t, dir, "config.yml", content)}, Host: noVariables(), Names: []string{"eks"}}
 		want := Settings{
 			Provider: "eks", Overrides: fact.Values{fact.Cluster: "Prod 1", fact.Region: "eu-west-1", fact.AccountID: "012345678901"},
 			Proxy: fetch.Proxy{HTTP: "http://proxy.example:3128", HTTPS: proxyURL, NoProxy: "a,.b"}, ProxyFrom: loader.ConfigFile,
 			Roots: ca, Targets: []Target{{URL: "https://a.example/ping?key=1", Label: "https://a.example/ping"}},
 		}
-		if got, err := loader.Load(); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := loader.read(files{}); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", form, got, err)
 		}
 	}
@@ -72,7 +76,7 @@ func TestBadConfigFiles(t *testing.T) {
 		dir := t.TempDir()
 		write(t, dir, "half.pem", ca+ca[:len(ca)/2])
 		path := write(t, dir, "config.yml", strings.ReplaceAll(text, "PW", password))
-		_, err := (&Loader{Flags: Flags{ConfigFile: path}, Getenv: func(string) string { return "" }, Names: []string{"eks"}}).Load()
+		_, err := (&Loader{Flags: Flags{ConfigFile: path}, Host: noVariables(), Names: []string{"eks"}}).read(files{})
 		if got := fmt.Sprint(err); !strings.HasPrefix(got, path) || !strings.Contains(got, want) || strings.Contains(got, password) {
 			t.Errorf("%.50q gives %q, want %q", text, got, want)
 		}

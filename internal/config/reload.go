@@ -1,29 +1,26 @@
 package config
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
-	"log/slog"
-	"maps"
+	"fmt"
 	"os"
 	"reflect"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metrics"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
-// pollInterval is how often files are compared. Their content is what counts,
-// so it does not matter how they were replaced or what file system holds them.
+// pollInterval is how often files are compared. Their content is compared, so it
+// does not matter how they were replaced or what file system holds them.
 const pollInterval = 500 * time.Millisecond
 
-type fingerprint [sha256.Size]byte
+// files holds a hash of each file that a load read, by path.
+type files map[string][sha256.Size]byte
 
-func fingerprintOf(path string) fingerprint {
+func hashFile(path string) [sha256.Size]byte {
 	data, err := ReadBytes(path)
 	if err != nil {
 		data = []byte(err.Error())
@@ -31,145 +28,166 @@ func fingerprintOf(path string) fingerprint {
 	return sha256.Sum256(data)
 }
 
-// watch notes files before they are read, so that no change can go unseen.
-func (l *Loader) watch(paths ...string) {
+// add is called before a file is read, so that no change is missed.
+func (f files) add(paths ...string) {
 	for _, path := range paths {
 		if path != "" {
-			l.read[path] = fingerprintOf(path)
+			f[path] = hashFile(path)
 		}
 	}
 }
 
-// Reloader keeps the last good Settings, and collects the metrics about them.
-type Reloader struct {
-	logger                          *slog.Logger
-	successDesc, timeDesc, infoDesc *prometheus.Desc
-	state                           atomic.Pointer[state]
-
-	// mu serialises reloads.
-	mu     sync.Mutex
-	loader Loader
-	apply  func(Settings)
+func (f files) changed() bool {
+	for path, hash := range f {
+		if hashFile(path) != hash {
+			return true
+		}
+	}
+	return false
 }
 
-type state struct {
+// State is the settings in force. It is never changed once made.
+type State struct {
+	// Settings is the same pointer until a reload changes something.
+	Settings *Settings
+	// Route sends requests with the proxy and the CA certificates of Settings.
+	Route    *fetch.Route
+	LoadedAt time.Time
+	// Err is why the last reload failed, if it did.
+	Err error
+	// Managed is set once Manage has been called.
+	Managed bool
+}
+
+// Reloader keeps the last good settings.
+type Reloader struct {
+	state atomic.Pointer[State]
+
+	// mu serialises reloads. Current does not take it.
+	mu       sync.Mutex
+	loader   Loader
+	files    files
+	onReload func(before, after State)
+}
+
+// load is the result of reading every file once.
+type load struct {
 	settings Settings
-	loadedAt time.Time
-	// err is why the last reload changed nothing.
-	err error
+	files    files
+	err      error
+}
+
+func (l load) sameResult(other load) bool {
+	return reflect.DeepEqual(l.settings, other.settings) && fmt.Sprint(l.err) == fmt.Sprint(other.err)
 }
 
 // NewReloader loads the settings for the first time.
-func NewReloader(loader Loader, logger *slog.Logger) (*Reloader, error) {
-	const prefix = "cloud_provider_exporter_"
-	r := &Reloader{
-		loader: loader, logger: logger,
-		successDesc: prometheus.NewDesc(prefix+"config_last_reload_successful", "Whether the last reload of the settings succeeded.", nil, nil),
-		timeDesc: prometheus.NewDesc(prefix+"config_last_reload_success_timestamp_seconds",
-			"When the settings were last loaded, in seconds since the epoch.", nil, nil),
-		infoDesc: prometheus.NewDesc(prefix+"proxy_info", "The HTTPS proxy in force.", []string{"proxy"}, nil),
+func NewReloader(loader Loader) (*Reloader, error) {
+	r := &Reloader{loader: loader}
+	first := r.loader.load()
+	if first.err != nil {
+		return nil, first.err
 	}
-	settings, err := r.loader.Load()
-	if err != nil {
-		return nil, err
-	}
-	if loader.ProxyFile != "" && !r.loader.hadProxyFile {
-		logger.Warn("The proxy file does not exist; it will be read when it appears", "file", loader.ProxyFile, "proxy_from", settings.ProxyFrom)
-	}
-	r.state.Store(&state{settings: settings, loadedAt: time.Now()})
+	r.files = first.files
+	r.state.Store(&State{Settings: &first.settings, Route: r.newRoute(first.settings), LoadedAt: time.Now()})
 	return r, nil
 }
 
-// Start calls apply with the settings now, and again whenever a reload changes them.
-func (r *Reloader) Start(apply func(Settings)) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.apply = apply
-	settings, _ := r.Current()
-	apply(settings)
+func (r *Reloader) newRoute(s Settings) *fetch.Route {
+	return fetch.NewRoute(s.Proxy, s.Roots, r.loader.Host)
 }
 
-// Current returns the settings in force, and why the last reload failed if it did.
-func (r *Reloader) Current() (Settings, error) {
-	s := r.state.Load()
-	return s.settings, s.err
+// Current returns the settings in force.
+func (r *Reloader) Current() State {
+	return *r.state.Load()
+}
+
+// Manage says that the caller will reload, through Watch or Reload. onReload is
+// called after each reload, good or bad, and before the old route is closed.
+func (r *Reloader) Manage(onReload func(before, after State)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	state := r.Current()
+	r.onReload, state.Managed = onReload, true
+	r.state.Store(&state)
+}
+
+// ReloadIfUnmanaged reloads if a file has changed and Manage was never called.
+func (r *Reloader) ReloadIfUnmanaged() {
+	if !r.mu.TryLock() { // a reload is running already
+		return
+	}
+	defer r.mu.Unlock()
+	if r.onReload == nil && r.files.changed() {
+		r.apply(r.loader.load())
+	}
 }
 
 // Reload reads the files. If one is bad, nothing changes.
 func (r *Reloader) Reload() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	old := r.state.Load()
-	settings, err := r.loader.Load()
-	if err != nil {
-		if old.err == nil || old.err.Error() != err.Error() {
-			r.logger.Error("Reload failed; the last good settings stay", "err", err)
+	l := r.loader.load()
+	r.apply(l)
+	return l.err
+}
+
+func (r *Reloader) apply(l load) {
+	before := r.Current()
+	after := before
+	r.files, after.Err = l.files, l.err
+	if l.err == nil {
+		after.LoadedAt = time.Now()
+		if !reflect.DeepEqual(l.settings, *before.Settings) {
+			after.Settings = &l.settings
 		}
-		r.state.Store(&state{old.settings, old.loadedAt, err})
-		return err
+		if l.settings.Proxy != before.Settings.Proxy || l.settings.Roots != before.Settings.Roots {
+			after.Route = r.newRoute(l.settings)
+			defer before.Route.Close()
+		}
 	}
-	changed := !reflect.DeepEqual(settings, old.settings)
-	if changed {
-		r.apply(settings)
+	r.state.Store(&after)
+	if r.onReload != nil {
+		r.onReload(before, after)
 	}
-	r.state.Store(&state{settings: settings, loadedAt: time.Now()})
-	if changed || old.err != nil {
-		r.logger.Info("Reloaded", "changed", changed, "proxy", cmp.Or(settings.Proxy.Label(), "none"), "proxy_from", settings.ProxyFrom)
-	}
-	return nil
 }
 
 // Watch reloads on each signal and whenever a file changes, until ctx ends.
 func (r *Reloader) Watch(ctx context.Context, signals <-chan os.Signal) {
 	var ticks <-chan time.Time
-	before, _ := r.poll()
-	if len(before) > 0 {
+	r.mu.Lock()
+	if len(r.files) > 0 {
 		ticker := time.NewTicker(pollInterval)
 		defer ticker.Stop()
 		ticks = ticker.C
 	}
+	r.mu.Unlock()
+	var pending *load
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-signals:
-			_ = r.Reload() // it logs
+			_ = r.Reload() // onReload gets the error
 		case <-ticks:
-			// An editor empties a file before it writes it, and an empty proxy file
-			// means "direct". So a change counts once it has stood for a whole poll.
-			now, changed := r.poll()
-			if changed && maps.Equal(now, before) {
-				_ = r.Reload()
-			}
-			before = now
+			pending = r.poll(pending)
 		}
 	}
 }
 
-// poll returns the files as they are, and whether the last load found them otherwise.
-func (r *Reloader) poll() (now map[string]fingerprint, changed bool) {
+// poll debounces changes: it applies one only if the poll before, pending, read
+// the same settings. An editor empties a file before it writes it, and an empty
+// proxy file means "direct".
+func (r *Reloader) poll(pending *load) *load {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	now = map[string]fingerprint{}
-	for path := range r.loader.read {
-		now[path] = fingerprintOf(path)
+	if !r.files.changed() {
+		return nil
 	}
-	return now, !maps.Equal(now, r.loader.read)
-}
-
-// Describe implements prometheus.Collector.
-func (r *Reloader) Describe(ch chan<- *prometheus.Desc) {
-	ch <- r.successDesc
-	ch <- r.timeDesc
-	ch <- r.infoDesc
-}
-
-// Collect implements prometheus.Collector.
-func (r *Reloader) Collect(ch chan<- prometheus.Metric) {
-	s := r.state.Load()
-	ch <- metrics.Gauge(r.successDesc, metrics.Bool(s.err == nil))
-	ch <- metrics.Gauge(r.timeDesc, metrics.Timestamp(s.loadedAt))
-	if proxy := s.settings.Proxy.Label(); proxy != "" {
-		ch <- metrics.Gauge(r.infoDesc, 1, proxy)
+	l := r.loader.load()
+	if pending == nil || !pending.sameResult(l) {
+		return &l
 	}
+	r.apply(l)
+	return nil
 }

@@ -2,8 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,10 +11,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus/testutil"
-	"github.com/prometheus/common/expfmt"
-
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // watched is a Reloader whose environment sets the proxy environment:1.
@@ -24,7 +20,6 @@ type watched struct {
 	*Reloader
 	t       *testing.T
 	dir     string
-	log     fake.Log
 	hangups chan os.Signal
 	applied atomic.Int32
 }
@@ -38,13 +33,18 @@ func watch(t *testing.T, files map[string]string, test func(*watched)) {
 		}
 		var err error
 		w.Reloader, err = NewReloader(Loader{
-			Flags:  Flags{ConfigFile: w.path("config.yml"), ProxyFile: w.path("proxy.env")},
-			Getenv: func(name string) string { return map[string]string{"https_proxy": "environment:1"}[name] },
-		}, slog.New(slog.NewTextHandler(&w.log, nil)))
+			Flags: Flags{ConfigFile: w.path("config.yml"), ProxyFile: w.path("proxy.env")},
+			Host:  fetch.Host{Getenv: func(name string) string { return map[string]string{"https_proxy": "environment:1"}[name] }},
+		})
 		if err != nil {
 			t.Fatal(err)
 		}
-		w.Start(func(Settings) { w.applied.Add(1) })
+		w.applied.Store(1)
+		w.Manage(func(before, after State) {
+			if after.Settings != before.Settings {
+				w.applied.Add(1)
+			}
+		})
 		go w.Watch(t.Context(), w.hangups)
 		test(w)
 	})
@@ -61,32 +61,29 @@ func (w *watched) must(errs ...error) {
 	}
 }
 
-// want lets two seconds pass, and checks the metrics.
+// want lets two seconds pass, and checks the proxy and whether the last reload succeeded.
 func (w *watched) want(proxy string, successful int) {
 	w.t.Helper()
 	time.Sleep(2 * time.Second)
 	synctest.Wait()
-	const prefix = "cloud_provider_exporter_"
-	text, err := testutil.CollectAndFormat(w, expfmt.TypeTextPlain, prefix+"proxy_info", prefix+"config_last_reload_successful")
-	got := string(text)
-	if err != nil || !strings.Contains(got, fmt.Sprintf("\n%sconfig_last_reload_successful %d", prefix, successful)) ||
-		strings.Contains(got, "proxy_info") != (proxy != "") || proxy != "" && !strings.Contains(got, `proxy="http://`+proxy+`"`) {
-		w.t.Errorf("want %q and %d, got %v:\n%s", proxy, successful, err, got)
+	state := w.Current()
+	if got := strings.TrimPrefix(state.Settings.Proxy.Label(), "http://"); got != proxy || (state.Err == nil) != (successful == 1) {
+		w.t.Errorf("got %q and %v, want %q and %d", got, state.Err, proxy, successful)
 	}
 }
 
-func TestProxyComesWholeFromTheFirstPlace(t *testing.T) {
+func TestFirstPlaceWithProxySettingsIsUsed(t *testing.T) {
 	watch(t, nil, func(w *watched) {
 		w.want("environment:1", 1)
+		if warnings := w.Current().Settings.Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], "proxy.env does not exist") {
+			t.Errorf("the warnings are %q", warnings)
+		}
 		write(t, w.dir, "config.yml", "proxy: {https_proxy: 'config:1'}")
 		w.want("config:1", 1)
 		write(t, w.dir, "proxy.env", "HTTPS_PROXY=file:1")
 		w.want("file:1", 1)
 		write(t, w.dir, "proxy.env", "# none here")
 		w.want("", 1)
-		if n := strings.Count(w.log.String(), "does not exist"); n != 1 {
-			t.Errorf("the missing file was logged %d times", n)
-		}
 	})
 }
 
@@ -98,8 +95,8 @@ func TestBadFileChangesNothing(t *testing.T) {
 		w.want("good:1", 0)
 		w.must(os.Remove(w.path("proxy.env")))
 		w.want("good:1", 0)
-		if log := w.log.String(); w.applied.Load() != 1 || strings.Count(log, "\n") != 2 || strings.Contains(log, password) {
-			t.Errorf("applied %d times; the log:\n%s", w.applied.Load(), log)
+		if w.applied.Load() != 1 {
+			t.Errorf("applied %d times", w.applied.Load())
 		}
 		write(t, w.dir, "proxy.env", "HTTPS_PROXY=mended:1")
 		w.want("mended:1", 1)

@@ -27,6 +27,8 @@ type Settings struct {
 	// Roots holds extra root certificates, as PEM.
 	Roots   string
 	Targets []Target
+	// Warnings name what was skipped or ignored in the files.
+	Warnings []string
 }
 
 // Flags are the command line's settings. Each replaces its key in the config file.
@@ -34,27 +36,29 @@ type Flags struct {
 	ConfigFile, ProxyFile, CAFile string
 	Provider                      string
 	Overrides                     fact.Values
-	ConnectivityURLs              []string
 }
 
 // Loader merges flags, variables and files into Settings.
 type Loader struct {
 	Flags
-	Getenv func(string) string
+	fetch.Host
 	// Names are the providers and clouds that can be forced.
 	Names []string
 
-	// read holds the files that the last Load looked at, as it found them.
-	read map[string]fingerprint
 	// hadProxyFile is set once the proxy file has been there, good or bad.
 	hadProxyFile bool
 }
 
-// Load reads every file anew. Its error names the file, the line and the key,
+// load reads every file anew. Its error names the file, the line and the key,
 // and quotes no value that could be a secret.
-func (l *Loader) Load() (Settings, error) {
-	l.read = map[string]fingerprint{}
-	l.watch(l.ConfigFile, l.ProxyFile, l.CAFile)
+func (l *Loader) load() load {
+	read := files{}
+	settings, err := l.read(read)
+	return load{settings, read, err}
+}
+
+func (l *Loader) read(read files) (Settings, error) {
+	read.add(l.ConfigFile, l.ProxyFile, l.CAFile)
 	var f file
 	var err error
 	if l.ConfigFile != "" {
@@ -69,7 +73,10 @@ func (l *Loader) Load() (Settings, error) {
 	if s.Proxy, s.ProxyFrom, err = l.proxy(f); err != nil {
 		return Settings{}, err
 	}
-	if s.Roots, err = l.roots(f); err != nil {
+	if l.ProxyFile != "" && !l.hadProxyFile {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("the proxy file %s does not exist; it will be read when it appears", l.ProxyFile))
+	}
+	if s.Roots, err = l.roots(f, read); err != nil {
 		return Settings{}, err
 	}
 	return s, nil
@@ -97,16 +104,6 @@ func (l *Loader) override(s *Settings) error {
 			return fmt.Errorf("%s %w", from, err)
 		}
 		s.Overrides[f] = cmp.Or(value, s.Overrides[f])
-	}
-	var targets []Target
-	for _, text := range l.ConnectivityURLs {
-		if strings.TrimSpace(text) == "" {
-			continue
-		}
-		if targets, err = AddTarget(targets, text); err != nil {
-			return fmt.Errorf("--connectivity.url %w", err)
-		}
-		s.Targets = targets
 	}
 	return nil
 }
@@ -151,12 +148,12 @@ func (l *Loader) proxy(f file) (proxy fetch.Proxy, from string, err error) {
 	return proxy, fromEnvironment, err
 }
 
-func (l *Loader) roots(f file) (roots string, err error) {
+func (l *Loader) roots(f file, read files) (roots string, err error) {
 	switch {
 	case l.CAFile != "":
 		roots, err = readRoots(l.CAFile)
 	case f.caFile != "":
-		l.watch(f.caFile)
+		read.add(f.caFile)
 		if roots, err = readRoots(f.caFile); err != nil {
 			err = fmt.Errorf("%s: line %d: ca_file: %w", l.ConfigFile, f.caLine, err)
 		}

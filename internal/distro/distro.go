@@ -45,9 +45,6 @@ type Object struct {
 	LastResort bool
 }
 
-// Generic is the provider of a machine on no cloud and in no known kind of cluster.
-const Generic = "generic"
-
 // Plain returns the provider of a machine that matches no row of the table. It
 // has the name of its cloud, or Generic.
 func Plain(name string) Distro {

@@ -46,8 +46,8 @@ func ReadFirmware(sysfs fs.FS) Firmware {
 }
 
 // Clues lists the files that have a value.
-func (f Firmware) Clues() []fact.Clue {
-	var clues []fact.Clue
+func (f Firmware) Clues() []fact.EvidenceItem {
+	var clues []fact.EvidenceItem
 	for _, file := range f.files() {
 		clues = appendClue(clues, fact.Firmware, file.name, *file.value)
 	}
@@ -56,9 +56,9 @@ func (f Firmware) Clues() []fact.Clue {
 
 // appendClue leaves out what could not be a label, which keeps control
 // characters away from a terminal.
-func appendClue(clues []fact.Clue, source fact.Source, name, value string) []fact.Clue {
+func appendClue(clues []fact.EvidenceItem, source fact.Source, name, value string) []fact.EvidenceItem {
 	if value == "" || fact.CheckValue(value) != nil {
 		return clues
 	}
-	return append(clues, fact.Clue{Source: source, Name: name, Value: value})
+	return append(clues, fact.EvidenceItem{Source: source, Name: name, Value: value})
 }

@@ -60,7 +60,7 @@ func CapacityType(word string) string {
 }
 
 // Clues lists the Node's fields and labels.
-func (n Node) Clues() []fact.Clue {
+func (n Node) Clues() []fact.EvidenceItem {
 	clues := appendClue(nil, fact.Node, "providerID", n.ProviderID)
 	clues = appendClue(clues, fact.Node, "osImage", n.OSImage)
 	clues = appendClue(clues, fact.Node, "kubeletVersion", n.KubeletVersion)

@@ -51,6 +51,6 @@ func parseToken(text string) (Token, error) {
 }
 
 // Clues lists the claims that have a value.
-func (t Token) Clues() []fact.Clue {
+func (t Token) Clues() []fact.EvidenceItem {
 	return appendClue(appendClue(nil, fact.Token, "issuer", t.Issuer), fact.Token, "node", t.NodeName)
 }

@@ -19,7 +19,7 @@ func report() explain.Report {
 	s := &fact.Snapshot{
 		Provider: fact.Choice{Name: "eks", Why: "the token was issued by EKS"}, Cloud: fact.Choice{Name: "aws", Why: "eks runs on it", Stale: true},
 		Node: hostile, At: at, Took: 1204 * time.Millisecond,
-		Evidence: []fact.Clue{{Source: fact.Node, Name: hostile, Value: "a\u202eb"}},
+		Evidence: []fact.EvidenceItem{{Source: fact.Node, Name: hostile, Value: "a\u202eb"}},
 		Attempts: []fact.Attempt{
 			{Source: fact.Node, Target: "nodes n1", Outcome: fact.OK, At: at, Took: 3 * time.Millisecond},
 			{Source: fact.Metadata, Target: "aws", Outcome: fact.Failed, At: at, Took: time.Second, Problem: fact.Problem{
@@ -37,7 +37,7 @@ func report() explain.Report {
 }
 
 func TestText(t *testing.T) {
-	const want = `Detection failed: without metadata (hop_limit), labels rest on kept values.
+	const want = `Detection failed: without metadata (hop_limit), some labels are stale.
 
 provider  eks: the token was issued by EKS
 cloud     aws: eks runs on it (kept from before a source failed)

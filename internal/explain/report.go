@@ -1,5 +1,5 @@
 // Package explain shows a snapshot to people, as text or a page, and to
-// programs, as JSON. All three are views of one Report.
+// programs, in the formats of detect. All are views of one Report.
 package explain
 
 import (
@@ -25,14 +25,16 @@ type Report struct {
 	Age         Seconds   `json:"age_seconds"`
 	Took        Seconds   `json:"duration_seconds"`
 	// Pending is set until the first detection has ended.
-	Pending      bool      `json:"pending,omitempty"`
-	Fields       Fields    `json:"fields"`
-	Attempts     []Attempt `json:"attempts"`
-	Evidence     []Clue    `json:"evidence"`
-	Proxy        string    `json:"proxy"`
-	ProxyFrom    string    `json:"proxy_from"`
-	Connectivity []Check   `json:"connectivity"`
-	ReloadError  string    `json:"reload_error,omitempty"`
+	Pending      bool           `json:"pending,omitempty"`
+	Fields       Fields         `json:"fields"`
+	Attempts     []Attempt      `json:"attempts"`
+	Evidence     []EvidenceItem `json:"evidence"`
+	Proxy        string         `json:"proxy"`
+	ProxyFrom    string         `json:"proxy_from"`
+	Connectivity []Check        `json:"connectivity"`
+	ReloadError  string         `json:"reload_error,omitempty"`
+
+	writeMetrics func(io.Writer) error
 }
 
 // Fields is a JSON object with a key for each field.
@@ -55,8 +57,8 @@ type Conflict struct {
 	Value  string      `json:"value"`
 }
 
-// Trouble is what went wrong, and what to do about it.
-type Trouble struct {
+// Problem is what went wrong, and what to do about it.
+type Problem struct {
 	Reason fact.Reason `json:"reason,omitempty"`
 	Cause  string      `json:"cause,omitempty"`
 	Hint   string      `json:"hint,omitempty"`
@@ -67,14 +69,14 @@ type Attempt struct {
 	Source  fact.Source  `json:"source"`
 	Target  string       `json:"target,omitempty"`
 	Outcome fact.Outcome `json:"outcome"`
-	Trouble
+	Problem
 	At      time.Time `json:"at"`
 	Took    Seconds   `json:"duration_seconds"`
 	RetryAt time.Time `json:"retry_at,omitzero"`
 }
 
-// Clue is a piece of evidence.
-type Clue struct {
+// EvidenceItem is a piece of evidence.
+type EvidenceItem struct {
 	Source fact.Source `json:"source"`
 	Name   string      `json:"name"`
 	Value  string      `json:"value"`
@@ -85,7 +87,7 @@ type Check struct {
 	Target  string `json:"target"`
 	Success bool   `json:"success"`
 	Status  int    `json:"status,omitempty"`
-	Trouble
+	Problem
 	At   time.Time `json:"at"`
 	Took Seconds   `json:"duration_seconds"`
 }
@@ -117,6 +119,8 @@ type Input struct {
 	Proxy, ProxyFrom string
 	ReloadErr        error
 	Now              time.Time
+	// WriteMetrics writes the metrics in the text format of Prometheus.
+	WriteMetrics func(io.Writer) error
 }
 
 // New returns the report on in.
@@ -125,8 +129,9 @@ func New(in Input) Report {
 	age := func(t time.Time) Seconds { return seconds(in.Now.Sub(cmp.Or(t, in.Now))) }
 	r := Report{
 		Provider: s.Provider.Name, ProviderWhy: why(s.Provider), Cloud: s.Cloud.Name, CloudWhy: why(s.Cloud),
-		Node: s.Node, Success: s.Success, DetectedAt: s.At.UTC(), Age: age(s.At), Took: seconds(s.Took), Pending: in.Snapshot == nil,
-		Attempts: []Attempt{}, Evidence: []Clue{}, Connectivity: []Check{}, Proxy: in.Proxy, ProxyFrom: in.ProxyFrom,
+		Node: s.Node, Success: in.Snapshot != nil && s.Success(), DetectedAt: s.At.UTC(), Age: age(s.At), Took: seconds(s.Took), Pending: in.Snapshot == nil,
+		Attempts: []Attempt{}, Evidence: []EvidenceItem{}, Connectivity: []Check{}, Proxy: in.Proxy, ProxyFrom: in.ProxyFrom,
+		writeMetrics: in.WriteMetrics,
 	}
 	if in.ReloadErr != nil {
 		r.ReloadError = in.ReloadErr.Error()
@@ -140,13 +145,13 @@ func New(in Input) Report {
 		r.Fields = append(r.Fields, field)
 	}
 	for _, a := range s.Attempts {
-		r.Attempts = append(r.Attempts, Attempt{a.Source, a.Target, a.Outcome, trouble(&a.Problem), a.At.UTC(), seconds(a.Took), a.RetryAt.UTC()})
+		r.Attempts = append(r.Attempts, Attempt{a.Source, a.Target, a.Outcome, problemOf(&a.Problem), a.At.UTC(), seconds(a.Took), a.RetryAt.UTC()})
 	}
 	for _, c := range s.Evidence {
-		r.Evidence = append(r.Evidence, Clue(c))
+		r.Evidence = append(r.Evidence, EvidenceItem(c))
 	}
 	for _, c := range in.Checks {
-		r.Connectivity = append(r.Connectivity, Check{c.Target, c.Problem == nil, c.Status, trouble(c.Problem), c.At.UTC(), seconds(c.Took)})
+		r.Connectivity = append(r.Connectivity, Check{c.Target, c.Problem == nil, c.Status, problemOf(c.Problem), c.At.UTC(), seconds(c.Took)})
 	}
 	return r
 }
@@ -158,11 +163,11 @@ func why(choice fact.Choice) string {
 	return choice.Why
 }
 
-func trouble(p *fact.Problem) Trouble {
+func problemOf(p *fact.Problem) Problem {
 	if p == nil {
-		return Trouble{}
+		return Problem{}
 	}
-	return Trouble{p.Reason, p.Cause, p.Remedy}
+	return Problem{p.Reason, p.Cause, p.Remedy}
 }
 
 // Verdict says in a sentence how the last detection went.
@@ -170,7 +175,7 @@ func (r Report) Verdict() string {
 	var failed []string
 	for _, a := range r.Attempts {
 		if a.Outcome == fact.Failed {
-			failed = append(failed, a.outcome(string(a.Source)))
+			failed = append(failed, a.outcome(a.Source.String()))
 		}
 	}
 	sources := strings.Join(failed, " and ")
@@ -180,7 +185,7 @@ func (r Report) Verdict() string {
 	case !r.Success && r.Fields[fact.Region].Value == "":
 		return "Detection failed: without " + sources + ", the region is unknown."
 	case !r.Success:
-		return "Detection failed: without " + sources + ", labels rest on kept values."
+		return "Detection failed: without " + sources + ", some labels are stale."
 	case failed != nil:
 		return "Detection succeeded without " + sources + "."
 	default:

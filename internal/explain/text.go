@@ -26,13 +26,13 @@ func (r Report) WriteText(w io.Writer) error {
 	for _, f := range r.Fields {
 		line := row{cells: []string{f.Name, "-", "-", "-"}, notes: []note{{"remedy", f.Hint}}}
 		if f.Value != "" {
-			line.cells = []string{f.Name, string(f.Source), f.Age.String(), f.Value}
+			line.cells = []string{f.Name, f.Source.String(), f.Age.String(), f.Value}
 		}
 		if f.Stale {
 			line.notes = append(line.notes, note{"stale", "kept while its source fails"})
 		}
 		for _, c := range f.Conflicts {
-			line.notes = append(line.notes, note{"but", string(c.Source) + " says " + c.Value})
+			line.notes = append(line.notes, note{"but", c.Source.String() + " says " + c.Value})
 		}
 		rows = append(rows, line)
 	}
@@ -40,7 +40,7 @@ func (r Report) WriteText(w io.Writer) error {
 
 	rows = []row{{cells: []string{"ATTEMPT", "OUTCOME", "TOOK", "TARGET"}}}
 	for _, a := range r.Attempts {
-		line := row{[]string{string(a.Source), a.outcome(string(a.Outcome)), a.Took.String(), a.Target}, a.notes()}
+		line := row{[]string{a.Source.String(), a.outcome(string(a.Outcome)), a.Took.String(), a.Target}, a.notes()}
 		if !a.RetryAt.IsZero() {
 			line.notes = append(line.notes, note{"retry", "not before " + a.RetryAt.Format(time.RFC3339)})
 		}
@@ -70,14 +70,14 @@ func (r Report) WriteText(w io.Writer) error {
 	return err
 }
 
-func (t Trouble) outcome(outcome string) string {
+func (t Problem) outcome(outcome string) string {
 	if t.Reason == "" {
 		return outcome
 	}
 	return outcome + " (" + string(t.Reason) + ")"
 }
 
-func (t Trouble) notes() []note {
+func (t Problem) notes() []note {
 	return []note{{"cause", t.Cause}, {"remedy", t.Hint}}
 }
 
@@ -141,7 +141,7 @@ func (t *text) line(s string) {
 	t.WriteString(strings.TrimRight(s, " ") + "\n")
 }
 
-// printable keeps a Node's or the firmware's text from steering the terminal.
+// printable keeps a Node's or the firmware's text from sending control codes to the terminal.
 func printable(s string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsGraphic(r) {

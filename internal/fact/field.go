@@ -1,5 +1,5 @@
-// Package fact is the vocabulary that the rest of the exporter shares: fields,
-// their sources, the ways a source can go wrong, and the snapshot that one
+// Package fact has the types that the rest of the exporter shares: fields,
+// their sources, the ways a source can fail, and the snapshot that one
 // detection produces.
 package fact
 
@@ -68,6 +68,17 @@ func (v Values) Or(other Values) Values {
 		}
 	}
 	return v
+}
+
+// DropInvalid empties the values that cannot be labels, and returns why.
+func (v *Values) DropInvalid() *Problem {
+	var p *Problem
+	for f := range NumFields {
+		if err := CheckValue(v[f]); err != nil {
+			v[f], p = "", Fail(BadReply, "the value for %s %s", f, err)
+		}
+	}
+	return p
 }
 
 const maxValueBytes = 256

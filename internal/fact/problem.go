@@ -33,6 +33,8 @@ type Problem struct {
 	Remedy string
 	// Status is the HTTP status that showed the problem, if one did.
 	Status int
+	// Stack is that of a panic. It goes only to the log.
+	Stack string
 }
 
 // Fail returns a failure.
@@ -62,7 +64,7 @@ func (p *Problem) Error() string {
 }
 
 // ProblemOf returns the Problem in err, or nil if err is nil. An error from
-// elsewhere becomes a bad reply, and its text is left behind.
+// elsewhere becomes a bad reply, without its text.
 func ProblemOf(err error) *Problem {
 	if err == nil {
 		return nil

@@ -1,8 +1,11 @@
 package fact
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
-// Snapshot is the result of one detection. It is never changed once made.
+// Snapshot is the result of one detection. It is never changed once published.
 // Metrics, pages, logs and the Go API are all views of it.
 type Snapshot struct {
 	Provider Choice
@@ -12,15 +15,32 @@ type Snapshot struct {
 	// Managed is set on a managed Kubernetes service, whose clusters all have a name.
 	Managed bool
 
-	// Success is false when a source failed and that cost something.
-	Success  bool
-	Evidence []Clue
+	Evidence []EvidenceItem
 	Attempts []Attempt
 	Calls    []Call
+	// Warnings are about the configuration. The collector logs each once.
+	Warnings []string
 
+	// First is set if the detector had no earlier result to keep values from.
+	First bool
 	// At is when the detection ended.
 	At   time.Time
 	Took time.Duration
+}
+
+// Success is false if a source failed and, with that, a label of
+// cloud_provider_info is stale or the region is empty.
+func (s *Snapshot) Success() bool {
+	incomplete := s.Provider.Stale || s.Cloud.Stale || s.Fields[Region].Value == ""
+	for f := range NumFields {
+		incomplete = incomplete || f.Primary() && s.Fields[f].Stale
+	}
+	return !incomplete || !slices.ContainsFunc(s.Attempts, func(a Attempt) bool { return a.Outcome == Failed })
+}
+
+// Failed reports whether an attempt at source failed.
+func (s *Snapshot) Failed(source Source) bool {
+	return slices.ContainsFunc(s.Attempts, func(a Attempt) bool { return a.Source == source && a.Outcome == Failed })
 }
 
 // Values returns the bare value of each field.
@@ -32,10 +52,12 @@ func (s *Snapshot) Values() Values {
 	return values
 }
 
-// Choice is a provider or a cloud, with the grounds for choosing it.
+// Choice is a provider or a cloud, with the reason for choosing it.
 type Choice struct {
 	Name string
 	Why  string
+	// Source gave the evidence for the choice. It is NoSource for a fallback.
+	Source Source
 	// Stale is set when only kept evidence supports the choice.
 	Stale bool
 }
@@ -60,8 +82,8 @@ type Conflict struct {
 	Value  string
 }
 
-// Clue is one piece of evidence that was seen.
-type Clue struct {
+// EvidenceItem is one piece of evidence that was seen.
+type EvidenceItem struct {
 	Source Source
 	Name   string
 	Value  string
@@ -89,11 +111,22 @@ type Attempt struct {
 	Problem Problem
 	At      time.Time
 	Took    time.Duration
-	// RetryAt is set while a cloud API is being left alone.
+	// RetryAt is set while a cloud API is in back-off.
 	RetryAt time.Time
-	// Carried marks an attempt that is shown again while its wait lasts. It
-	// was made, and counted, in an earlier detection.
-	Carried bool
+	// Repeated marks an attempt that is shown again during its back-off. It was
+	// made, and counted, in an earlier detection.
+	Repeated bool
+}
+
+// NewAttempt returns the attempt that began at a time and has just ended with err.
+func NewAttempt(source Source, target string, began time.Time, err error) Attempt {
+	attempt := Attempt{Source: source, Target: target, Outcome: OK, At: began, Took: time.Since(began)}
+	if p := ProblemOf(err); p.Failed() {
+		attempt.Problem, attempt.Outcome = *p, Failed
+	} else if p != nil {
+		attempt.Problem, attempt.Outcome = *p, NoValue
+	}
+	return attempt
 }
 
 // Call is one request that was really sent.

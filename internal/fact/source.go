@@ -1,26 +1,39 @@
 package fact
 
-// Source is where a value came from.
-type Source string
+// Source is where a value came from. The order of the constants is the order
+// of precedence, so a source cannot exist without a place in it.
+type Source int
 
-// The sources. Sources gives their precedence.
+// The sources, from the lowest precedence to the highest.
 const (
-	Override      Source = "override"
-	Custom        Source = "custom" // a provider that a Go program added
-	Metadata      Source = "metadata"
-	Node          Source = "node"
-	Token         Source = "token"
-	Firmware      Source = "firmware"
-	ClusterObject Source = "cluster_object"
-	File          Source = "file"
-	Environment   Source = "environment"
-	CloudAPI      Source = "cloud_api"
-	Default       Source = "default"
+	NoSource Source = iota
+	Default
+	CloudAPI
+	Environment
+	File
+	ClusterObject
+	Firmware
+	Token
+	Node
+	Metadata
+	Custom // a provider that a Go program added
+	Override
+
+	// NumSources is the number of sources: range over it to visit them all.
+	NumSources
 )
 
-// Sources returns every source, the one that wins first.
-func Sources() []Source {
-	return []Source{Override, Custom, Metadata, Node, Token, Firmware, ClusterObject, File, Environment, CloudAPI, Default}
+// String returns the value of the label source.
+func (s Source) String() string {
+	return [NumSources]string{
+		Default: "default", CloudAPI: "cloud_api", Environment: "environment", File: "file", ClusterObject: "cluster_object",
+		Firmware: "firmware", Token: "token", Node: "node", Metadata: "metadata", Custom: "custom", Override: "override",
+	}[s]
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (s Source) MarshalText() ([]byte, error) {
+	return []byte(s.String()), nil
 }
 
 // Method is the kind of upstream service behind a source.

@@ -3,6 +3,7 @@ package fake
 import (
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -11,9 +12,20 @@ import (
 type Log struct {
 	mu   sync.Mutex
 	text strings.Builder
+	gate atomic.Pointer[chan struct{}]
+}
+
+// Block makes writes hang, as on a full pipe, until unblock is called.
+func (l *Log) Block() (unblock func()) {
+	gate := make(chan struct{})
+	l.gate.Store(&gate)
+	return func() { close(gate) }
 }
 
 func (l *Log) Write(p []byte) (int, error) {
+	if gate := l.gate.Load(); gate != nil {
+		<-*gate
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.text.Write(p)

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"net"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -24,11 +22,11 @@ const (
 	KubernetesService = "kubernetes"
 )
 
-// World is a Machine brought to life: its files in a directory, and its services on loopback.
+// World is a running Machine: its files in a directory, and its services on loopback.
 type World struct {
 	Machine
-	Dir string
-	CA  *CA
+	Disk
+	CA *CA
 	// PlainAddress serves the metadata, and TLSAddress everything else.
 	PlainAddress, TLSAddress string
 
@@ -50,7 +48,7 @@ type Request struct {
 
 // Start writes the machine's files into dir and starts its services.
 func Start(m Machine, dir string) *World {
-	w := &World{Machine: m, Dir: dir, CA: NewCA(), broken: map[string]http.Handler{}, aliases: map[string]string{}}
+	w := &World{Machine: m, Disk: Disk{dir}, CA: NewCA(), broken: map[string]http.Handler{}, aliases: map[string]string{}}
 	w.services = map[string]http.Handler{MetadataService: m.Metadata, KubernetesService: m.Kubernetes()}
 	maps.Copy(w.services, m.Hosts)
 	w.PlainAddress = w.Listen(nil, http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) { w.serve(MetadataService, rw, r) }))
@@ -63,13 +61,9 @@ func Start(m Machine, dir string) *World {
 	}))
 
 	w.Write("ca.pem", w.CA.PEM())
-	for name, value := range m.DMI {
-		w.Write("sys/class/dmi/id/"+name, value+"\n")
-	}
+	w.WriteMachine(m, w.CA.PEM())
 	w.Env = map[string]string{}
 	if m.Node != nil {
-		w.Write("serviceaccount/token", m.Token())
-		w.Write("serviceaccount/ca.crt", w.CA.PEM())
 		w.Env["KUBERNETES_SERVICE_HOST"], w.Env["KUBERNETES_SERVICE_PORT"], _ = net.SplitHostPort(w.TLSAddress)
 	}
 	maps.Copy(w.Env, m.Env)
@@ -112,20 +106,6 @@ func (w *World) Close() {
 	for _, server := range w.servers {
 		_ = server.Close()
 	}
-}
-
-// Path returns where a file of the world is.
-func (w *World) Path(name string) string {
-	return filepath.Join(w.Dir, filepath.FromSlash(name))
-}
-
-// Write puts a file in place in one step, and returns its path.
-func (w *World) Write(name, content string) string {
-	path := w.Path(name)
-	check(os.MkdirAll(filepath.Dir(path), 0o750))
-	check(os.WriteFile(path+".new", []byte(content), 0o600))
-	check(os.Rename(path+".new", path))
-	return path
 }
 
 // Break has handler answer in place of a service, until it is called with nil.

@@ -21,22 +21,22 @@ import (
 // Neither ever changes: a reload makes a new Route and closes the old one.
 type Route struct {
 	proxyFor  func(*url.URL) (*url.URL, error)
-	transport func() *http.Transport
+	transport func() http.RoundTripper
 	open      context.Context
 	close     context.CancelFunc
 }
 
 // NewRoute returns a route through proxy that trusts the certificates in extraRoots,
 // which is PEM, as well as the system's.
-func NewRoute(proxy Proxy, extraRoots string, dial Dialer) *Route {
+func NewRoute(proxy Proxy, extraRoots string, host Host) *Route {
 	r := &Route{
 		proxyFor: (&httpproxy.Config{HTTPProxy: proxy.HTTP, HTTPSProxy: proxy.HTTPS, NoProxy: proxy.NoProxy}).ProxyFunc(),
 	}
 	r.open, r.close = context.WithCancel(context.Background())
 	// Loading the system's roots takes longer than all the rest of a start,
 	// and most nodes never need them.
-	r.transport = sync.OnceValue(func() *http.Transport {
-		transport := NewTransport(dial)
+	r.transport = sync.OnceValue(func() http.RoundTripper {
+		transport := NewTransport(host.Dial)
 		transport.DialContext = r.closing(transport.DialContext)
 		transport.Proxy = func(req *http.Request) (*url.URL, error) { return r.proxyFor(req.URL) }
 		transport.OnProxyConnectResponse = func(_ context.Context, proxy *url.URL, req *http.Request, resp *http.Response) error {
@@ -51,7 +51,7 @@ func NewRoute(proxy Proxy, extraRoots string, dial Dialer) *Route {
 			roots.AppendCertsFromPEM([]byte(extraRoots))
 			transport.TLSClientConfig = &tls.Config{RootCAs: roots}
 		}
-		return transport
+		return host.Transport(transport)
 	})
 	return r
 }

@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"net/url"
 	"strings"
@@ -59,4 +60,13 @@ func (s *Session) send(req *http.Request, timedOut *atomic.Pointer[fact.Problem]
 // GiveUp answers every later request with p, without sending it.
 func (s *Session) GiveUp(p *fact.Problem) {
 	s.silent.CompareAndSwap(nil, p)
+}
+
+// ParseEndpoint checks the base URL that replaces every metadata service's.
+func ParseEndpoint(text string) (*url.URL, error) {
+	u, err := url.Parse(strings.TrimSpace(text))
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+		return nil, errors.New("want a URL of the form http://host:port, with no user or query")
+	}
+	return u, nil
 }

@@ -32,13 +32,13 @@ type API struct {
 // InCluster returns the API of the pod that the process runs in, or nil
 // outside a pod. Unlike rest.InClusterConfig it takes its files from dir and
 // ignores the proxy variables.
-func InCluster(getenv func(string) string, dir string, dial fetch.Dialer) *API {
-	host := getenv("KUBERNETES_SERVICE_HOST")
-	if host == "" {
+func InCluster(host fetch.Host, dir string) *API {
+	server := host.Getenv("KUBERNETES_SERVICE_HOST")
+	if server == "" {
 		return nil
 	}
 	config := &rest.Config{
-		Host:            "https://" + net.JoinHostPort(host, cmp.Or(getenv("KUBERNETES_SERVICE_PORT"), "443")),
+		Host:            "https://" + net.JoinHostPort(server, cmp.Or(host.Getenv("KUBERNETES_SERVICE_PORT"), "443")),
 		BearerTokenFile: filepath.Join(dir, "token"),
 		TLSClientConfig: rest.TLSClientConfig{CAFile: filepath.Join(dir, "ca.crt")},
 	}
@@ -47,12 +47,12 @@ func InCluster(getenv func(string) string, dir string, dial fetch.Dialer) *API {
 			return nil, fact.Absent("the pod has no service account token").
 				WithRemedy("Set automountServiceAccountToken: true, so that the Node can be read.")
 		}
-		return transportFor(config, dial)
+		return transportFor(config, host)
 	}}
 }
 
 // FromKubeconfig returns the API of the current context in a kubeconfig file.
-func FromKubeconfig(path string, dial fetch.Dialer) (*API, error) {
+func FromKubeconfig(path string, host fetch.Host) (*API, error) {
 	config, err := loadRESTConfig(path)
 	if err != nil {
 		return nil, err
@@ -64,21 +64,21 @@ func FromKubeconfig(path string, dial fetch.Dialer) (*API, error) {
 	return &API{URL: strings.TrimSuffix(server.String(), "/"), Connect: func() (http.RoundTripper, error) {
 		// Whoever wrote the file may have renewed the credentials in it.
 		if renewed, err := loadRESTConfig(path); err == nil && renewed.Host == config.Host {
-			return transportFor(renewed, dial)
+			return transportFor(renewed, host)
 		}
-		return transportFor(config, dial)
+		return transportFor(config, host)
 	}}, nil
 }
 
-func transportFor(config *rest.Config, dial fetch.Dialer) (http.RoundTripper, error) {
-	transport := fetch.NewTransport(dial)
+func transportFor(config *rest.Config, host fetch.Host) (http.RoundTripper, error) {
+	transport := fetch.NewTransport(host.Dial)
 	transport.Proxy = config.Proxy // set only by a kubeconfig's own proxy-url
 	var err error
 	if transport.TLSClientConfig, err = rest.TLSConfigFor(config); err != nil {
 		return nil, fact.Fail(fact.TLS, "the CA or client certificate for the Kubernetes API cannot be read").
 			WithRemedy("Check ca.crt under --path.serviceaccount, or the files that --kubeconfig names.")
 	}
-	authenticated, err := rest.HTTPWrappersForConfig(config, transport)
+	authenticated, err := rest.HTTPWrappersForConfig(config, host.Transport(transport))
 	if err != nil {
 		return nil, fact.Fail(fact.Denied, "the credentials for the Kubernetes API cannot be read").
 			WithRemedy("Check the token under --path.serviceaccount, or the user in --kubeconfig.")

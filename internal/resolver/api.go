@@ -43,7 +43,7 @@ func (d *detection) askAPI(ctx context.Context) {
 		return
 	case time.Now().Before(wait.last.RetryAt):
 		carried := wait.last
-		carried.Carried = true
+		carried.Repeated = true
 		d.attempts = append(d.attempts, carried)
 		return
 	}
@@ -51,13 +51,13 @@ func (d *detection) askAPI(ctx context.Context) {
 	meta := d.attemptAt(fact.Metadata)
 	query := cloud.Query{
 		Evidence: d.kept.view(id.cloud), Provider: id.provider.Name, Cloud: id.place.Name, Have: have, Detected: detected,
-		Outbound: fetch.Client{Transport: d.settings.Outbound, Method: fact.ViaCloudAPI, Calls: &d.calls},
+		Outbound: fetch.Client{Transport: d.outbound, Method: fact.ViaCloudAPI, Calls: &d.calls},
 		Local:    fetch.Client{Transport: d.Local, Method: fact.ViaCloudAPI, Calls: &d.calls},
 		Metadata: d.session, MetadataFailed: meta != nil && meta.Outcome == fact.Failed,
 	}
 	began := time.Now()
 	// Guarded because a credential process may ignore the context.
-	answer, err := guarded(ctx, &d.apiGuard, func() (evidence.Answer, error) { return api.Lookup(ctx, query) })
+	answer, err := fetch.Guarded(ctx, &d.apiGuard, func() (evidence.Answer, error) { return api.Lookup(ctx, query) })
 	if invalid := dropInvalid(&answer.Values); invalid != nil {
 		err = invalid // now, or the value would be kept for good
 	}

@@ -17,16 +17,13 @@ type sighting struct {
 }
 
 func rank(source fact.Source) int {
-	return slices.Index(fact.Sources(), source)
+	return int(fact.NumSources - source)
 }
 
 // claims returns everything that k says about a node of this identity, the
 // claim that wins first.
 func (d *detection) claims(id identity, k knowledge) []fact.Claim {
 	claims := []fact.Claim{{Source: fact.Override, Values: d.settings.Overrides}}
-	if d.kept.custom.name != "" {
-		return append(claims, fact.Claim{Source: fact.Custom, Values: k.custom.values})
-	}
 	e := k.view(id.cloud)
 	if id.distro.Claims != nil {
 		claims = append(claims, id.distro.Claims(e)...)
@@ -47,7 +44,7 @@ func (d *detection) claims(id identity, k knowledge) []fact.Claim {
 
 	order := func(c fact.Claim) int {
 		if c.Parsed {
-			return rank(c.Source) + len(fact.Sources())
+			return rank(c.Source) + int(fact.NumSources)
 		}
 		return rank(c.Source)
 	}

@@ -3,6 +3,7 @@ package resolver
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"slices"
 	"time"
 
@@ -20,6 +21,7 @@ type detection struct {
 	*Resolver
 	memory
 
+	outbound http.RoundTripper
 	fresh    knowledge
 	began    time.Time
 	calls    fetch.Calls
@@ -31,15 +33,10 @@ type detection struct {
 
 func (d *detection) run(ctx context.Context) *fact.Snapshot {
 	d.readLocal()
-	if ready := d.askCustom(ctx); ready != nil {
-		return ready
-	}
-	if d.kept.custom.name == "" {
-		d.readNode(ctx)
-		d.askMetadata(ctx)
-		d.readObject(ctx)
-		d.askAPI(ctx)
-	}
+	d.readNode(ctx)
+	d.askMetadata(ctx)
+	d.readObject(ctx)
+	d.askAPI(ctx)
 	return d.snapshot()
 }
 
@@ -117,19 +114,14 @@ func (d *detection) snapshot() *fact.Snapshot {
 		Evidence: slices.Concat(d.kept.Firmware.Clues(), d.kept.Token.Clues(), d.kept.Node.Clues()),
 		Fields:   d.resolve(id), Calls: d.calls.All(), At: time.Now(), Took: time.Since(d.began),
 	}
-	s.Attempts = d.attempts
+	s.Attempts, s.Warnings = d.attempts, slices.Clone(d.settings.Warnings)
 	s.Provider.Stale = freshID.provider.Name != id.provider.Name
 	s.Cloud.Stale = freshID.place.Name != id.place.Name
 
-	cost := s.Provider.Stale || s.Cloud.Stale || s.Fields[fact.Region].Value == ""
 	for f := range fact.NumFields {
-		field := &s.Fields[f]
-		cost = cost || field.Stale && f.Primary()
-		if field.Value == "" {
+		if field := &s.Fields[f]; field.Value == "" {
 			field.Remedy = d.fillRemedy(id, f)
 		}
 	}
-	failed := slices.ContainsFunc(d.attempts, func(a fact.Attempt) bool { return a.Outcome == fact.Failed })
-	s.Success = !failed || !cost
 	return s
 }

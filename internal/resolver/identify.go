@@ -36,12 +36,8 @@ const forcedWhy = "it is forced by the configuration"
 
 // identify is a pure function of the evidence and the forced name.
 func (d *detection) identify(k knowledge) identity {
-	if k.custom.name != "" {
-		const why = "a provider that the program added says so"
-		return identity{provider: fact.Choice{Name: k.custom.name, Why: why}, place: fact.Choice{Name: k.custom.cloud, Why: why}}
-	}
-	forced := d.settings.Forced
-	if forced == distro.Generic {
+	forced := d.settings.Provider
+	if forced == fact.Generic {
 		return identity{
 			provider: fact.Choice{Name: forced, Why: forcedWhy}, distro: distro.Plain(forced),
 			place: fact.Choice{Why: "generic is forced"}, hidden: "generic is forced",
@@ -68,7 +64,7 @@ func (d *detection) identify(k knowledge) identity {
 		}
 	}
 	if id.distro.Name == "" {
-		id.distro, id.provider.Why = distro.Plain(cmp.Or(id.place.Name, distro.Generic)), "there is no sign of a known kind of cluster"
+		id.distro, id.provider.Why = distro.Plain(cmp.Or(id.place.Name, fact.Generic)), "there is no sign of a known kind of cluster"
 	}
 	id.provider.Name = id.distro.Name
 	return id
@@ -76,7 +72,7 @@ func (d *detection) identify(k knowledge) identity {
 
 // settleCloud lets the provider hide the cloud, or imply one.
 func (d *detection) settleCloud(id *identity, e *evidence.Evidence) {
-	forced := id.distro.Name != "" && id.distro.Name == d.settings.Forced
+	forced := id.distro.Name != "" && id.distro.Name == d.settings.Provider
 	implied := d.cloudNamed(id.distro.Cloud)
 	switch {
 	case id.distro.Local:
@@ -95,7 +91,7 @@ func (d *detection) settleCloud(id *identity, e *evidence.Evidence) {
 }
 
 func (d *detection) findDistro(e *evidence.Evidence) (distro.Distro, string) {
-	if i := slices.IndexFunc(d.distros, func(row distro.Distro) bool { return row.Name == d.settings.Forced }); i >= 0 {
+	if i := slices.IndexFunc(d.distros, func(row distro.Distro) bool { return row.Name == d.settings.Provider }); i >= 0 {
 		return d.distros[i], forcedWhy
 	}
 	for _, row := range d.distros {

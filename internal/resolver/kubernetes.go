@@ -8,15 +8,9 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/distro"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/kube"
 )
-
-// share returns a context that ends when half of ctx's time is left, so that a
-// silent source cannot starve those after it.
-func share(ctx context.Context) (context.Context, context.CancelFunc) {
-	deadline, _ := ctx.Deadline()
-	return context.WithTimeout(ctx, time.Until(deadline)/2)
-}
 
 func (d *detection) readNode(ctx context.Context) {
 	if d.Kube == nil {
@@ -27,11 +21,11 @@ func (d *detection) readNode(ctx context.Context) {
 		d.skip(fact.Node, "nodes", "the node's name is not known", "Set NODE_NAME from the pod's spec.nodeName.")
 		return
 	}
-	ctx, cancel := share(ctx)
+	ctx, cancel := fetch.HalfDeadline(ctx)
 	defer cancel()
 	began := time.Now()
 	// Guarded because a kubeconfig's credential plugin ignores the context.
-	node, err := guarded(ctx, &d.kubeGuard, func() (evidence.Node, error) { return d.Kube.Node(ctx, &d.calls, name) })
+	node, err := fetch.Guarded(ctx, &d.kubeGuard, func() (evidence.Node, error) { return d.Kube.Node(ctx, &d.calls, name) })
 	if d.record(fact.Node, "nodes "+name, began, vanished(err, d.kept.hasNode)) == nil {
 		d.learn(func(k *knowledge) { k.Node, k.hasNode = node, true })
 	}
@@ -57,10 +51,10 @@ func (d *detection) readObject(ctx context.Context) {
 		d.skip(fact.ClusterObject, object.Ref.String(), "the Kubernetes API has just timed out", "")
 		return
 	}
-	ctx, cancel := share(ctx)
+	ctx, cancel := fetch.HalfDeadline(ctx)
 	defer cancel()
 	began := time.Now()
-	read, err := guarded(ctx, &d.kubeGuard, func() (kube.Object, error) { return d.Kube.Optional(ctx, &d.calls, object.Ref) })
+	read, err := fetch.Guarded(ctx, &d.kubeGuard, func() (kube.Object, error) { return d.Kube.Optional(ctx, &d.calls, object.Ref) })
 	var values fact.Values
 	if err == nil {
 		if values = object.Read(read); values == (fact.Values{}) {

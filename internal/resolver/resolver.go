@@ -11,20 +11,16 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cloud"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/distro"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/evidence"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/kube"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
-
-// DefaultTimeout limits a detection unless the user says otherwise.
-const DefaultTimeout = 10 * time.Second
 
 // Probe says when a metadata service may be asked.
 type Probe string
@@ -40,8 +36,6 @@ const (
 // while it runs.
 type Options struct {
 	Clouds []cloud.Cloud
-	// Custom, if not nil, is asked before anything else.
-	Custom provider.Detector
 
 	Getenv         func(string) string
 	Sysfs          fs.FS
@@ -63,39 +57,14 @@ type Options struct {
 	MetadataTimeout time.Duration
 }
 
-// NameNode sets NodeName from given or NODE_NAME, and Hostname. If the name
-// cannot be a label, it sets neither.
-func (o *Options) NameNode(given string, getenv func(string) string, hostname func() (string, error)) error {
-	name := cmp.Or(strings.TrimSpace(given), strings.TrimSpace(getenv("NODE_NAME")))
-	if err := fact.CheckValue(name); err != nil {
-		return err
-	}
-	o.NodeName = name
-	// In a pod the host name is the pod's, not the node's.
-	if host, err := hostname(); err == nil && getenv("KUBERNETES_SERVICE_HOST") == "" && fact.CheckValue(host) == nil {
-		o.Hostname = host
-	}
-	return nil
-}
-
-// Settings is what a reload can change.
-type Settings struct {
-	// Forced is one of the Resolver's Names, or empty.
-	Forced    string
-	Overrides fact.Values
-	// Outbound carries requests to cloud APIs.
-	Outbound http.RoundTripper
-}
-
 // Resolver detects, and remembers what it needs from one detection to the next.
 type Resolver struct {
 	Options
 	distros []distro.Distro
-	current atomic.Pointer[Settings]
 	// idle holds the memory while no detection runs.
 	idle chan memory
 
-	customGuard, kubeGuard, apiGuard guard
+	kubeGuard, apiGuard fetch.Guard
 }
 
 // memory is what outlives a detection. It holds no pointer that a detection
@@ -107,7 +76,7 @@ type memory struct {
 	seen       map[sighting]time.Time
 	wait       apiWait
 	// settings are those of the last detection.
-	settings *Settings
+	settings *config.Settings
 }
 
 // knowledge is evidence, with a note of whose it is.
@@ -118,25 +87,18 @@ type knowledge struct {
 	// object is the Kubernetes object that gave Object.
 	object  kube.Ref
 	hasNode bool
-	custom  customAnswer
 }
 
 // New returns a Resolver with empty Settings.
 func New(options Options) *Resolver {
 	r := &Resolver{Options: options, distros: distro.All(), idle: make(chan memory, 1)}
 	r.idle <- memory{}
-	r.current.Store(&Settings{})
 	return r
-}
-
-// Configure sets what later detections use, and ends any wait for a cloud API.
-func (r *Resolver) Configure(settings Settings) {
-	r.current.Store(&settings)
 }
 
 // Names returns every name that can be forced.
 func (r *Resolver) Names() []string {
-	names := []string{distro.Generic}
+	names := []string{fact.Generic}
 	for _, d := range r.distros {
 		names = append(names, d.Name)
 	}
@@ -145,16 +107,13 @@ func (r *Resolver) Names() []string {
 			names = append(names, c.Variant)
 		}
 	}
-	if registry, ok := r.Custom.(*provider.Registry); ok {
-		names = append(names, registry.Names()...)
-	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
 // Detect runs one detection, after any that is already running. What goes
 // wrong is in the snapshot; the only error is that of ctx.
-func (r *Resolver) Detect(ctx context.Context) (*fact.Snapshot, error) {
+func (r *Resolver) Detect(ctx context.Context, state config.State) (*fact.Snapshot, error) {
 	var before memory
 	select {
 	case before = <-r.idle:
@@ -166,8 +125,8 @@ func (r *Resolver) Detect(ctx context.Context) (*fact.Snapshot, error) {
 		return nil, err
 	}
 
-	d := &detection{Resolver: r, memory: before, began: time.Now()}
-	if d.settings = r.current.Load(); d.settings != before.settings {
+	d := &detection{Resolver: r, memory: before, outbound: state.Route, began: time.Now()}
+	if d.settings = state.Settings; d.settings != before.settings {
 		d.wait = apiWait{}
 	}
 	limited, cancel := context.WithTimeout(ctx, r.Timeout)
@@ -180,6 +139,21 @@ func (r *Resolver) Detect(ctx context.Context) (*fact.Snapshot, error) {
 		}
 		return nil, ctx.Err()
 	}
+	snapshot.First = before.settings == nil
 	before = d.memory
 	return snapshot, nil
+}
+
+// Complete returns the result of a provider that a Go program added, with the
+// node's name and the overrides.
+func (r *Resolver) Complete(added *fact.Snapshot, state config.State) *fact.Snapshot {
+	s := *added
+	token, _ := evidence.ReadToken(r.ServiceAccount) // only for the node's name
+	s.Node, s.Warnings = cmp.Or(r.NodeName, token.NodeName, s.Node, r.Hostname), slices.Clone(state.Settings.Warnings)
+	for f, value := range state.Settings.Overrides {
+		if value != "" {
+			s.Fields[f] = fact.Value{Value: value, Source: fact.Override, Seen: s.At}
+		}
+	}
+	return &s
 }

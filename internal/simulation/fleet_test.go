@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cache"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
 )
@@ -20,7 +19,7 @@ import (
 const (
 	scrapeInterval = 15 * time.Second
 	namedWithin    = 15 * time.Minute
-	steadyFor      = 2 * cache.DefaultTTL
+	steadyFor      = 2 * fact.DefaultTTL
 )
 
 // fleet counts what its nodes send, by the second since they all started.
@@ -83,21 +82,23 @@ func TestFleetStartsTogether(t *testing.T) {
 
 func runFleet(t *testing.T, size int) {
 	f, m := &fleet{start: time.Now()}, fake.Tagged().EKS()
-	net, nodes := f.network(m), make([]*node, size)
+	shared, net, nodes := disk(t, m), f.network(m), make([]*node, size)
 	var scraping sync.WaitGroup
 	for i := range nodes {
-		named := sync.OnceFunc(func() { f.count(func(int) { f.named, f.lastNamed = f.named+1, time.Since(f.start) }) })
-		nodes[i] = startNode(m, net, slog.DiscardHandler, func(s *fact.Snapshot) {
-			if s.Fields[fact.Cluster].Value == "Payments" {
-				named()
-			}
-		})
+		var once sync.Once
+		named := func(at time.Time) {
+			once.Do(func() { f.count(func(int) { f.named, f.lastNamed = f.named+1, max(f.lastNamed, at.Sub(f.start)) }) })
+		}
+		nodes[i] = startNode(shared, m, net, slog.DiscardHandler)
 		scraping.Go(func() {
 			defer nodes[i].Close()
 			// Prometheus spreads its targets over the interval.
 			time.Sleep(scrapeInterval * time.Duration(i) / time.Duration(size))
 			for ; time.Since(f.start) < namedWithin+steadyFor; time.Sleep(scrapeInterval) {
-				nodes[i].Touch()
+				if s := nodes[i].Last(); s != nil && s.Fields[fact.Cluster].Value == "Payments" {
+					named(s.At)
+				}
+				nodes[i].RefreshIfExpired()
 			}
 		})
 	}
@@ -105,15 +106,15 @@ func runFleet(t *testing.T, size int) {
 
 	series := 0
 	for _, n := range nodes {
-		series += len(n.series(t)) + otherSeries - 1 // no proxy
+		series += len(n.series(t)) - 1 // the proxy
 	}
 	steady := f.nodeGets[namedWithin/time.Second:]
-	perTTL := float64(sum(steady)) / float64(size) / float64(steadyFor/cache.DefaultTTL)
+	perTTL := float64(sum(steady)) / float64(size) / float64(steadyFor/fact.DefaultTTL)
 	late := sum(f.ec2[f.lastNamed/time.Second+1:])
 	t.Logf("named %d of %d in %s; EC2 calls %d, and %d afterwards; Node GETs a node a TTL %.2f, at most %d in a second; series %d",
 		f.named, size, f.lastNamed.Round(time.Second), sum(f.ec2[:]), late, perTTL, slices.Max(steady), series)
 	if f.named != size || f.lastNamed > namedWithin || late != 0 {
-		t.Error("every node must be named in time, and EC2 then left alone")
+		t.Error("every node must be named in time, and EC2 then get no more calls")
 	}
 	if perTTL < 0.9 || perTTL > 1.12 || f.uncached != 0 {
 		t.Errorf("want one Node GET a TTL, from the cache; %d were not", f.uncached)

@@ -18,10 +18,10 @@ import (
 // checkLabels detects once. Whatever the sources say, there is a result, and
 // every part of it can be a label.
 func checkLabels(t *testing.T, m fake.Machine, net network) *fact.Snapshot {
-	n := startNode(m, net, slog.DiscardHandler, func(*fact.Snapshot) {})
+	n := startNode(disk(t, m), m, net, slog.DiscardHandler)
 	defer n.Close()
 	n.Wait(t.Context())
-	s := n.Peek()
+	s := n.Last()
 	for _, value := range s.Values() {
 		if fact.CheckValue(value) != nil {
 			t.Errorf("%q cannot be a label", value)
@@ -81,10 +81,10 @@ func FuzzReplies(f *testing.F) {
 		return network{over(net.metadata), over(net.kubernetes), over(net.outside)}
 	}
 	for i, name := range names { // every real reply is a seed
-		n := startNode(platforms[name], tamper(platforms[name], func(turn uint8, body []byte) []byte {
+		n := startNode(disk(f, platforms[name]), platforms[name], tamper(platforms[name], func(turn uint8, body []byte) []byte {
 			f.Add(uint8(i), turn, body)
 			return body
-		}), slog.DiscardHandler, func(*fact.Snapshot) {})
+		}), slog.DiscardHandler)
 		n.Wait(f.Context())
 		n.Close()
 	}

@@ -1,45 +1,29 @@
-// Package simulation runs the real resolver, cache, metrics and log on a fake
-// clock, with every service in memory. It holds only tests.
+// Package simulation runs the whole exporter on a fake clock, with every service
+// in memory. It holds only tests.
 package simulation
 
 import (
+	"fmt"
 	"log/slog"
+	"maps"
 	"net/http"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"testing/fstest"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/common/expfmt"
-
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/builtin"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cache"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cloud"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cloud/azure"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/journal"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/kube"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/metrics"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/resolver"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
 )
-
-// otherSeries are those that an exporter adds: its build, two for reloads, and the proxy.
-const otherSeries = 4
 
 func TestMain(m *testing.M) {
 	fake.Isolate()
 	os.Exit(m.Run())
 }
-
-var clouds = sync.OnceValue(func() []cloud.Cloud {
-	all, _ := builtin.Clouds(azure.Options{}) // it has no file to refuse
-	return all
-})
 
 // network is the three ways out of a node.
 type network struct {
@@ -58,57 +42,70 @@ type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
-type node struct {
-	*cache.Cache
-	net      network
-	resolver *resolver.Resolver
-	metrics  *metrics.Metrics
-}
-
-func startNode(m fake.Machine, net network, log slog.Handler, observe func(*fact.Snapshot)) *node {
-	sysfs := fstest.MapFS{}
-	for name, value := range m.DMI {
-		sysfs["class/dmi/id/"+name] = &fstest.MapFile{Data: []byte(value)}
+// RoundTrip sends a request the way that its host would be reached.
+func (n network) RoundTrip(r *http.Request) (*http.Response, error) {
+	switch r.URL.Host {
+	case "127.0.0.1":
+		return n.metadata.RoundTrip(r)
+	case "kubernetes.example:443":
+		return n.kubernetes.RoundTrip(r)
+	default:
+		return n.outside.RoundTrip(r)
 	}
-	n := &node{net: net, metrics: metrics.New(false), resolver: resolver.New(resolver.Options{
-		Clouds: clouds(), Getenv: func(string) string { return "" }, CurrentContext: func() string { return "" },
-		Sysfs: sysfs, ServiceAccount: fstest.MapFS{"token": {Data: []byte(m.Token())}},
-		Kube: &kube.API{URL: "https://kubernetes.example", Connect: func() (http.RoundTripper, error) {
-			return roundTripper(func(r *http.Request) (*http.Response, error) {
-				r.Header.Set("Authorization", "Bearer "+m.Token())
-				return net.kubernetes.RoundTrip(r)
-			}), nil
-		}},
-		Local: net.metadata, Endpoint: &url.URL{Scheme: "http", Host: "127.0.0.1"}, Probe: resolver.ProbeAuto, CloudAPI: true,
-		Timeout: resolver.DefaultTimeout, MetadataTimeout: builtin.DefaultMetadataTimeout,
-	})}
-	lines := journal.New(slog.New(log))
-	n.Cache = cache.New(cache.Options{TTL: cache.DefaultTTL, Detect: n.resolver.Detect, Observe: func(s *fact.Snapshot) {
-		n.metrics.Observe(s)
-		lines.Observe(s)
-		observe(s)
-	}})
-	n.reload(fact.Values{})
-	return n
 }
 
-func (n *node) reload(overrides fact.Values) {
-	n.Restart(func() { n.resolver.Configure(resolver.Settings{Overrides: overrides, Outbound: n.net.outside}) })
+var ca = sync.OnceValue(func() string { return fake.NewCA().PEM() })
+
+// disk writes a machine's files. Any number of nodes can share them.
+func disk(t testing.TB, m fake.Machine) fake.Disk {
+	d := fake.Disk{Dir: t.TempDir()}
+	d.WriteMachine(m, ca())
+	d.Write("config.yml", "")
+	return d
+}
+
+type node struct {
+	*app.Exporter
+	fact.Cache
+	disk    fake.Disk
+	reloads int
+}
+
+func startNode(d fake.Disk, m fake.Machine, net network, log slog.Handler, settings ...auto.Settings) *node {
+	env := map[string]string{"HTTPS_PROXY": "proxy.example:3128"}
+	if m.Node != nil {
+		env["KUBERNETES_SERVICE_HOST"] = "kubernetes.example"
+	}
+	maps.Copy(env, m.Env)
+	options := []auto.Option{
+		fetch.HostOption[auto.Option](fetch.Host{
+			Getenv: func(name string) string { return env[name] }, Hostname: func() (string, error) { return m.Name, nil }, InMemory: net,
+		}),
+		auto.WithMetadataEndpoint("http://127.0.0.1"), auto.WithSysfs(d.Path("sys")), auto.WithServiceAccount(d.Path("serviceaccount")),
+		auto.WithSettings(auto.Settings{ConfigFile: d.Path("config.yml")}),
+	}
+	for _, s := range settings {
+		options = append(options, auto.WithSettings(s))
+	}
+	e := app.New(fake.Must(auto.NewDetector(options...)), app.Options{TTL: fact.DefaultTTL, Timeout: fact.DefaultTimeout}, slog.New(log))
+	e.Start()
+	return &node{Exporter: e, Cache: e.Cache(), disk: d}
+}
+
+// reload rewrites the config file, with a change, so that a detection starts.
+func (n *node) reload(t testing.TB, instanceType string) {
+	n.reloads++
+	n.disk.Write("config.yml", fmt.Sprintf("{instance_type: %q, proxy: {https_proxy: 'proxy.example:%d'}}", instanceType, n.reloads))
+	if err := n.Reload(); err != nil {
+		t.Fatal(err)
+	}
 }
 
 // series returns a line for each series of the node.
 func (n *node) series(t testing.TB) []string {
-	registry := prometheus.NewPedanticRegistry()
-	registry.MustRegister(n.metrics)
-	families, err := registry.Gather()
-	if err != nil {
-		t.Fatal(err)
-	}
 	var text strings.Builder
-	for _, family := range families {
-		if _, err := expfmt.MetricFamilyToText(&text, family); err != nil {
-			t.Fatal(err)
-		}
+	if err := n.Report().Write(&text, "prometheus"); err != nil {
+		t.Fatal(err)
 	}
 	return slices.DeleteFunc(slices.Collect(strings.Lines(text.String())), func(line string) bool { return line[0] == '#' })
 }

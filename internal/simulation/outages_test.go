@@ -1,7 +1,6 @@
 package simulation
 
 import (
-	"context"
 	"crypto/tls"
 	"fmt"
 	"log/slog"
@@ -10,17 +9,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cache"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/resolver"
 )
 
 // breaker is a transport that can be made to fail.
@@ -55,29 +51,48 @@ type history struct {
 	*node
 	breakers [3]*breaker
 	log      fake.Log
-	mu       sync.Mutex
 	results  []*fact.Snapshot
 }
 
-func startHistory(m fake.Machine, prepare func(*history)) *history {
+func startHistory(t *testing.T, m fake.Machine, prepare func(*history)) *history {
 	net := healthy(m)
 	h := &history{breakers: [3]*breaker{{working: net.metadata}, {working: net.kubernetes}, {working: net.outside}}}
 	prepare(h)
-	h.node = startNode(m, network{h.breakers[0], h.breakers[1], h.breakers[2]}, slog.NewTextHandler(&h.log, nil), func(s *fact.Snapshot) {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		h.results = append(h.results, s)
-	})
-	h.Wait(context.Background())
+	h.node = startNode(disk(t, m), m, network{h.breakers[0], h.breakers[1], h.breakers[2]}, slog.NewTextHandler(&h.log, nil))
+	h.Wait(t.Context())
 	return h
+}
+
+// note adds the last result to the history. It is called before anything that
+// starts a detection, so it misses none.
+func (h *history) note() {
+	synctest.Wait()
+	if s := h.Last(); s != nil && (h.results == nil || s != h.results[len(h.results)-1]) {
+		h.results = append(h.results, s)
+	}
+}
+
+func (h *history) scrape() {
+	h.note()
+	h.RefreshIfExpired()
+}
+
+func (h *history) reload(t *testing.T, instanceType string) {
+	h.note()
+	h.node.reload(t, instanceType)
+}
+
+func (h *history) series(t *testing.T) []string {
+	h.note()
+	return h.node.series(t)
 }
 
 // scrapeFor scrapes every few seconds.
 func (h *history) scrapeFor(d time.Duration) {
 	for end := time.Now().Add(d); time.Now().Before(end); time.Sleep(3 * time.Second) {
-		h.Touch()
+		h.scrape()
 	}
-	synctest.Wait()
+	h.note()
 }
 
 func TestRandomOutages(t *testing.T) {
@@ -91,13 +106,13 @@ func TestRandomOutages(t *testing.T) {
 }
 
 func randomOutages(t *testing.T, m fake.Machine, random *rand.Rand) {
-	reference := startHistory(m, func(*history) {})
+	reference := startHistory(t, m, func(*history) {})
 	reference.Close()
-	truth := reference.Peek()
+	truth := reference.Last()
 
 	all := outages()
 	breakOne := func(h *history) { h.breakers[random.IntN(3)].fault.Store(&all[random.IntN(len(all))]) }
-	h := startHistory(m, func(h *history) {
+	h := startHistory(t, m, func(h *history) {
 		for range random.IntN(3) {
 			breakOne(h)
 		}
@@ -110,28 +125,28 @@ func randomOutages(t *testing.T, m fake.Machine, random *rand.Rand) {
 		case 2, 3:
 			h.breakers[random.IntN(3)].fault.Store(nil)
 		default:
-			h.reload(fact.Values{fact.InstanceType: []string{"", "forced"}[step%2]})
+			h.reload(t, []string{"", "forced"}[step%2])
 		}
 		h.scrapeFor(time.Duration(random.IntN(400)) * time.Second)
 		series := h.series(t)
-		if n := len(slices.DeleteFunc(slices.Clone(series), func(s string) bool { return !strings.HasPrefix(s, "cloud_provider_info{") })); n != 1 || len(series)+otherSeries > 64 {
+		if n := len(slices.DeleteFunc(slices.Clone(series), func(s string) bool { return !strings.HasPrefix(s, "cloud_provider_info{") })); n != 1 || len(series) > 64 {
 			t.Fatalf("%d info series among %d", n, len(series))
 		}
 	}
 
-	h.reload(fact.Values{})
+	h.reload(t, "")
 	h.scrapeFor(time.Duration(random.IntN(900)) * time.Second)
 	for _, b := range h.breakers {
 		b.fault.Store(nil)
 	}
-	// One back-off period is the TTL at most, or the wait that an API has earned.
-	h.scrapeFor(resolver.DefaultTimeout)
-	period := cache.DefaultTTL
-	for _, a := range h.Peek().Attempts {
+	// One back-off period is the TTL at most, or the back-off of an API.
+	h.scrapeFor(fact.DefaultTimeout)
+	period := fact.DefaultTTL
+	for _, a := range h.Last().Attempts {
 		period = max(period, time.Until(a.RetryAt))
 	}
 	h.scrapeFor(period + 3*time.Second)
-	if got := h.Peek(); !got.Success || got.Values() != truth.Values() || got.Provider.Name != truth.Provider.Name || got.Cloud.Name != truth.Cloud.Name {
+	if got := h.Last(); !got.Success() || got.Values() != truth.Values() || got.Provider.Name != truth.Provider.Name || got.Cloud.Name != truth.Cloud.Name {
 		t.Errorf("not healed: %+v", got)
 	}
 	h.Close()
@@ -177,7 +192,7 @@ func (h *history) checkLog(t *testing.T) {
 	}
 	for _, s := range h.results {
 		set("labels", fmt.Sprint(s.Provider.Name, s.Cloud.Name, s.Values()))
-		set("success", strconv.FormatBool(s.Success))
+		set("success", strconv.FormatBool(s.Success()))
 		if unnamed := s.Managed && s.Fields[fact.Cluster].Value == ""; unnamed {
 			set("unnamed", "true")
 		} else {
@@ -185,11 +200,11 @@ func (h *history) checkLog(t *testing.T) {
 		}
 		for _, a := range s.Attempts {
 			if a.Outcome != fact.Skipped {
-				set(string(a.Source), string(a.Problem.Reason))
+				set(a.Source.String(), string(a.Problem.Reason))
 			}
 		}
 	}
-	if lines := strings.Count(h.log.String(), "\n"); lines != changes {
+	if lines := strings.Count(h.log.String(), "\n") - h.reloads; lines != changes {
 		t.Errorf("%d log lines for %d changes:\n%s", lines, changes, &h.log)
 	}
 }
@@ -198,37 +213,38 @@ func TestSeriesBudgetWithEverySourceFailingInTurn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m := fake.Tagged().EKS()
 		proxyDown := http.RoundTripper(roundTripper(func(*http.Request) (*http.Response, error) { return nil, fact.Fail(fact.Proxy, "down") }))
-		h := startHistory(m, func(h *history) { h.breakers[2].fault.Store(&proxyDown) })
+		h := startHistory(t, m, func(h *history) { h.breakers[2].fault.Store(&proxyDown) })
 		defer h.Close()
 		for i := 2; i >= 0; i-- { // the API first, since it is not asked once it has answered
 			for _, outage := range append(outages(), nil) {
 				if h.breakers[i].fault.Store(&outage); outage == nil {
 					h.breakers[i].fault.Store(nil)
 				}
-				h.reload(fact.Values{})
+				h.reload(t, "")
 				h.scrapeFor(time.Minute)
 			}
 		}
 		series := h.series(t)
 		failures := strings.Count(strings.Join(series, ""), "failures_total")
-		if t.Logf("%d series, %d of them failures", len(series)+otherSeries, failures); len(series)+otherSeries > 64 || failures < 23 {
+		if t.Logf("%d series, %d of them failures", len(series), failures); len(series) > 64 || failures < 23 {
 			t.Errorf("got:\n%s", series)
 		}
 	})
 }
 
-func TestRefusedAPIIsLeftAlone(t *testing.T) {
+func TestRefusedAPIBacksOff(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		refusal := http.RoundTripper(fake.InMemory{Handler: fake.EC2Error(http.StatusForbidden, "UnauthorizedOperation")})
-		h := startHistory(fake.Tagged().EKS(), func(h *history) { h.breakers[2].fault.Store(&refusal) })
+		h := startHistory(t, fake.Tagged().EKS(), func(h *history) { h.breakers[2].fault.Store(&refusal) })
 		for range 4 * 24 * 12 {
 			time.Sleep(5 * time.Minute)
-			h.Touch()
+			h.scrape()
 		}
+		h.note()
 		h.Close()
 		var waits []int
 		for _, s := range h.results {
-			if a := s.Attempts[len(s.Attempts)-1]; !a.Carried {
+			if a := s.Attempts[len(s.Attempts)-1]; !a.Repeated {
 				waits = append(waits, int(a.RetryAt.Sub(a.At).Minutes()))
 			}
 		}

@@ -1,12 +1,15 @@
 package auto_test
 
 import (
-	"bytes"
 	"context"
 	"errors"
+	"io"
 	"os"
+	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus/testutil"
 	"github.com/prometheus/common/expfmt"
@@ -23,7 +26,10 @@ func TestMain(m *testing.M) {
 }
 
 func on(t *testing.T, platform string) []auto.Option {
-	w := fake.StartFor(t, fake.Platforms()[platform])
+	return in(t, fake.StartFor(t, fake.Platforms()[platform]))
+}
+
+func in(t *testing.T, w *fake.World) []auto.Option {
 	for name, value := range w.Env {
 		t.Setenv(name, value)
 	}
@@ -72,6 +78,11 @@ func TestDetectProvider(t *testing.T) {
 		{"generic", "CLOUD_PROVIDER=rack", auto.WithRegistry(&registry), "Rack/ - - - - -"},
 		{"generic", "CLOUD_PROVIDER=ekz", nil, `CLOUD_PROVIDER names no known provider or cloud ("ekz")`},
 		{"generic", "", auto.WithMetadataEndpoint("nonsense"), "metadata endpoint: want a URL"},
+		{"eks-api", "CLUSTER_NAME=mine", auto.WithSettings(auto.Settings{ClusterName: "a", Region: "b", Zone: "c", InstanceType: "d", AccountID: "e"}), "eks/aws a b c d e"},
+		{"gcp", "", auto.WithSettings(auto.Settings{CloudProvider: "K3s", MetadataProbe: "never"}), "k3s/gcp - - -"},
+		{"vsphere", "", auto.WithSettings(auto.Settings{NodeName: "another"}), "generic/"},
+		{"generic", "", auto.WithSettings(auto.Settings{MetadataProbe: "often"}), "MetadataProbe"},
+		{"generic", "", auto.WithSettings(auto.Settings{MetadataTimeout: -1}), "a timeout is negative"},
 		{"generic", "", auto.WithKubeconfig("missing"), "missing: no such file"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
@@ -90,7 +101,10 @@ func TestDetectProvider(t *testing.T) {
 }
 
 func TestCollectorGetsSourcesAndNoPlaceholders(t *testing.T) {
-	for platform, want := range map[string]string{"generic": `cluster="",instance_type=""`, "eks-api": `field="cluster",source="cloud_api"`} {
+	for platform, want := range map[string][2]string{ // as it is, and wrapped
+		"generic": {`provider="generic",region=""`, `provider="generic",region=""`},
+		"eks-api": {`field="cluster",source="cloud_api"`, `cluster="Payments",instance_type=""`},
+	} {
 		t.Run(platform, func(t *testing.T) {
 			detector, err := auto.NewDetector(on(t, platform)...)
 			if err != nil {
@@ -100,13 +114,89 @@ func TestCollectorGetsSourcesAndNoPlaceholders(t *testing.T) {
 				p, err := detector.Detect(ctx)
 				return struct{ provider.Provider }{p}, err
 			})
-			for i, d := range []provider.Detector{detector, wrapped} {
-				c := collector.New(d)
-				text, err := testutil.CollectAndFormat(c, expfmt.TypeTextPlain, "cloud_provider_info", "cloud_provider_source_info")
-				if c.Close(); err != nil || bytes.Contains(text, []byte("unknown")) || i == 0 && !bytes.Contains(text, []byte(want)) {
-					t.Errorf("got %v:\n%s", err, text)
+			for d, want := range map[*provider.Detector]string{&detector: want[0], new(provider.Detector(wrapped)): want[1]} {
+				c := collector.New(*d)
+				text := scrape(t, c)
+				if c.Close(); strings.Contains(text, "unknown") || !strings.Contains(text, want) {
+					t.Errorf("want %s in:\n%s", want, text)
 				}
 			}
 		})
+	}
+}
+
+func scrape(t *testing.T, c *collector.Collector) string {
+	text, err := testutil.CollectAndFormat(c, expfmt.TypeTextPlain,
+		"cloud_provider_info", "cloud_provider_source_info", "cloud_provider_detection_success", "cloud_provider_detections_total")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestCollectorKeepsItsLabelsHoweverTheDetectorFails(t *testing.T) {
+	for name, fail := range map[string]func(*fake.World) error{
+		"it returns an error": func(*fake.World) error { return io.EOF },
+		"it panics":           func(*fake.World) error { panic("broken") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := fake.StartFor(t, fake.Platforms()["openshift"])
+			options := in(t, w)
+			var calls atomic.Int32
+			c := collector.New(provider.DetectorFunc(func(ctx context.Context) (provider.Provider, error) {
+				if calls.Add(1) > 1 {
+					if err := fail(w); err != nil {
+						return nil, err
+					}
+				}
+				return auto.DetectProvider(ctx, options...)
+			}), collector.WithTTL(time.Second))
+			defer c.Close()
+			info := regexp.MustCompile(`cloud_provider_info{.*cluster="ocp-x7k2p".*}`).FindString(scrape(t, c))
+
+			var text string
+			fake.Eventually(t, "a failed detection", func() bool {
+				text = scrape(t, c)
+				return strings.Contains(text, "\ncloud_provider_detection_success 0")
+			})
+			if info == "" || !strings.Contains(text, info) || !strings.Contains(text, `detections_total{provider="openshift",success="true"} 1`) {
+				t.Errorf("want %q, and the counter kept:\n%s", info, text)
+			}
+		})
+	}
+}
+
+func TestRegistryErrorDoesNotFallThrough(t *testing.T) {
+	w := fake.StartFor(t, fake.Platforms()["gke"])
+	answer := io.EOF
+	var registry provider.Registry
+	if err := registry.Register("rack", provider.DetectorFunc(func(context.Context) (provider.Provider, error) { return nil, answer })); err != nil {
+		t.Fatal(err)
+	}
+	detector := fake.Must(auto.NewDetector(append(in(t, w), auto.WithRegistry(&registry))...))
+	if p, err := detector.Detect(t.Context()); !errors.Is(err, io.EOF) || len(w.Requests("")) > 0 {
+		t.Errorf("got %v and %v after %d requests", p, err, len(w.Requests("")))
+	}
+
+	answer = provider.ErrNotDetected
+	if p, err := detector.Detect(t.Context()); err != nil || p.Name() != "gke" {
+		t.Fatalf("got %v and %v", p, err)
+	}
+	answer = io.EOF
+	c := collector.New(detector)
+	defer c.Close()
+	if text := scrape(t, c); !strings.Contains(text, `cluster="checkout"`) || !strings.Contains(text, "\ncloud_provider_detection_success 0") {
+		t.Errorf("want the last result, as a failure:\n%s", text)
+	}
+}
+
+func TestDetectorReadsAChangedFile(t *testing.T) {
+	w := fake.StartFor(t, fake.Platforms()["generic"])
+	detector := fake.Must(auto.NewDetector(append(in(t, w), auto.WithSettings(auto.Settings{ConfigFile: w.Write("config.yml", "")}))...))
+	for _, c := range [][2]string{{"region: a", "a"}, {"region: b", "b"}, {"regoin: c", "b"}} {
+		w.Write("config.yml", c[0])
+		if got, _ := fake.Must(detector.Detect(t.Context())).Region(t.Context()); got != c[1] {
+			t.Errorf("with %q the region is %q", c[0], got)
+		}
 	}
 }

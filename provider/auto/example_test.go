@@ -4,33 +4,37 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"log"
+	"time"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
 )
 
-func ExampleDetectProvider() {
-	// The example runs on a simulated machine. On a real one it needs no option.
-	dir, _ := os.MkdirTemp("", "machine")
-	defer os.RemoveAll(dir)
-	machine := fake.Start(fake.GCE("europe-west4-a", nil), dir)
-	defer machine.Close()
+// These examples have no checked output, so go test compiles them and does not
+// run them: they would read the real machine.
 
+func ExampleDetectProvider() {
 	ctx := context.Background()
-	p, err := auto.DetectProvider(ctx, auto.WithMetadataEndpoint("http://"+machine.PlainAddress), auto.WithDialer(machine.Dial),
-		auto.WithSysfs(machine.Path("sys")), auto.WithServiceAccount(dir))
+	p, err := auto.DetectProvider(ctx)
 	if err != nil {
-		fmt.Println(err)
-		return
+		log.Fatal(err)
 	}
 	region, _ := p.Region(ctx)
-	fmt.Println(p.Cloud(), region)
+	fmt.Println(p.Name(), p.Cloud(), region)
 	if _, err := p.ClusterName(ctx); errors.Is(err, provider.ErrNotAvailable) {
-		fmt.Println("in no cluster")
+		fmt.Println("the cluster's name is not known")
 	}
-	// Output:
-	// gcp europe-west4
-	// in no cluster
+}
+
+func ExampleWithSettings() {
+	p, err := auto.DetectProvider(context.Background(), auto.WithSettings(auto.Settings{
+		ClusterName:      "payments",
+		DetectionTimeout: 3 * time.Second,
+		ProxyFile:        "/etc/environment",
+	}))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(p.Name())
 }

@@ -1,13 +1,17 @@
 package auto
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
+	"os"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/builtin"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/resolver"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
@@ -17,7 +21,29 @@ type Option func(*options) error
 type options struct {
 	detection builtin.Options
 	config    config.Flags
-	dial      fetch.Dialer
+	host      fetch.Host
+	registry  *provider.Registry
+}
+
+func newOptions(opts []Option) (options, error) {
+	o := options{
+		host: fetch.Host{Getenv: os.Getenv, Hostname: os.Hostname},
+		detection: builtin.Options{
+			Sysfs: fact.DefaultSysfs, ServiceAccount: fact.DefaultServiceAccount, Probe: resolver.ProbeAuto, CloudAPI: true,
+			Timeout: fact.DefaultTimeout, MetadataTimeout: fact.DefaultMetadataTimeout,
+		},
+	}
+	for _, opt := range opts {
+		if err := opt(&o); err != nil {
+			return o, err
+		}
+	}
+	return o, nil
+}
+
+// SetHost is for fetch.HostOption.
+func (o *options) SetHost(host fetch.Host) {
+	o.host = host
 }
 
 func set(change func(*options)) Option {
@@ -28,20 +54,17 @@ func set(change func(*options)) Option {
 }
 
 // WithRegistry has the registry's providers asked before the built-in ones.
-// CLOUD_PROVIDER then accepts their names too.
+// CLOUD_PROVIDER then accepts their names too. The built-in ones are asked only
+// if every detector returns provider.ErrNotDetected.
 func WithRegistry(registry *provider.Registry) Option {
-	return set(func(o *options) {
-		if registry != nil {
-			o.detection.Custom = registry
-		}
-	})
+	return set(func(o *options) { o.registry = cmp.Or(registry, o.registry) })
 }
 
 // WithMetadataEndpoint sends every request for a metadata service to this base
 // URL, as the flag --metadata.endpoint does.
 func WithMetadataEndpoint(baseURL string) Option {
 	return func(o *options) (err error) {
-		if o.detection.Endpoint, err = builtin.ParseEndpoint(baseURL); err != nil {
+		if o.detection.Endpoint, err = fetch.ParseEndpoint(baseURL); err != nil {
 			return fmt.Errorf("metadata endpoint: %w", err)
 		}
 		return nil
@@ -80,5 +103,5 @@ func WithoutCloudAPI() Option {
 
 // WithDialer has every connection opened by dial, the cloud SDKs' included.
 func WithDialer(dial func(ctx context.Context, network, address string) (net.Conn, error)) Option {
-	return set(func(o *options) { o.dial = dial })
+	return set(func(o *options) { o.host.Dial = dial })
 }

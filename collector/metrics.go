@@ -1,5 +1,4 @@
-// Package metrics turns snapshots into Prometheus metrics.
-package metrics
+package collector
 
 import (
 	"strconv"
@@ -13,8 +12,8 @@ import (
 
 const namespace = "cloud_provider"
 
-// Metrics is a prometheus.Collector for the snapshots that it has observed.
-type Metrics struct {
+// metrics is a prometheus.Collector for the snapshots that it has observed.
+type metrics struct {
 	info, instanceInfo, sourceInfo, success, lastSuccess *prometheus.Desc
 
 	detections *prometheus.CounterVec
@@ -30,9 +29,9 @@ type Metrics struct {
 	constant []prometheus.Metric
 }
 
-// New returns metrics that have seen no snapshot. With prefixLabels, the three
+// newMetrics returns metrics that have seen no snapshot. With prefixLabels, the three
 // labels that clash with common target labels get the prefix cloud_.
-func New(prefixLabels bool) *Metrics {
+func newMetrics(prefixLabels bool) *metrics {
 	labels := []string{"provider", "cloud", "cluster", "region", "zone", "instance_type", "account_id", "node"}
 	if prefixLabels {
 		copy(labels[2:], []string{"cloud_cluster", "cloud_region", "cloud_zone"})
@@ -40,7 +39,7 @@ func New(prefixLabels bool) *Metrics {
 	desc := func(name, help string, labels ...string) *prometheus.Desc {
 		return prometheus.NewDesc(namespace+"_"+name, help, labels, nil)
 	}
-	return &Metrics{
+	return &metrics{
 		info:         desc("info", "Where this node runs. A label that is not known is empty.", labels...),
 		instanceInfo: desc("instance_info", "The machine behind this node.", "node", "instance_id", "capacity_type", "node_pool"),
 		sourceInfo:   desc("source_info", "The source of each label of cloud_provider_info that has a value.", "field", "source"),
@@ -51,7 +50,7 @@ func New(prefixLabels bool) *Metrics {
 			Namespace: namespace, Name: "detections_total", Help: "Detections that have ended.",
 		}, []string{"provider", "success"}),
 		failures: prometheus.NewCounterVec(prometheus.CounterOpts{
-			Namespace: namespace, Name: "metadata_failures_total", Help: "Failures of a source, whether or not they cost a label.",
+			Namespace: namespace, Name: "metadata_failures_total", Help: "Failures of a source, whether or not a label was affected.",
 		}, []string{"method", "reason"}),
 		duration: prometheus.NewHistogram(histogram("detection_duration_seconds", "How long a whole detection takes.", 0.1, 1, 5)),
 		calls: prometheus.NewHistogramVec(
@@ -69,8 +68,8 @@ func histogram(name, help string, low, middle, high float64) prometheus.Histogra
 	}
 }
 
-// Observe counts a detection and makes its result the current one.
-func (m *Metrics) Observe(s *fact.Snapshot) {
+// observe counts a detection and makes its result the current one.
+func (m *metrics) observe(s *fact.Snapshot) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if s.Provider.Name != m.provider {
@@ -80,37 +79,37 @@ func (m *Metrics) Observe(s *fact.Snapshot) {
 		m.detections.WithLabelValues(m.provider, "true")
 		m.detections.WithLabelValues(m.provider, "false")
 	}
-	m.detections.WithLabelValues(m.provider, strconv.FormatBool(s.Success)).Inc()
+	m.detections.WithLabelValues(m.provider, strconv.FormatBool(s.Success())).Inc()
 	m.duration.Observe(s.Took.Seconds())
 	for _, call := range s.Calls {
 		m.calls.WithLabelValues(m.provider, string(call.Method)).Observe(call.Took.Seconds())
 	}
 	for _, a := range s.Attempts {
-		if method := a.Source.Method(); a.Outcome == fact.Failed && !a.Carried && method != "" {
+		if method := a.Source.Method(); a.Outcome == fact.Failed && !a.Repeated && method != "" {
 			m.failures.WithLabelValues(string(method), string(a.Problem.Reason)).Inc()
 		}
 	}
-	if s.Success {
-		m.succeededAt = Timestamp(s.At)
+	if s.Success() {
+		m.succeededAt = fact.Timestamp(s.At)
 	}
 
 	v := s.Values()
 	m.constant = []prometheus.Metric{
-		Gauge(m.info, 1, m.provider, s.Cloud.Name,
+		gauge(m.info, 1, m.provider, s.Cloud.Name,
 			v[fact.Cluster], v[fact.Region], v[fact.Zone], v[fact.InstanceType], v[fact.AccountID], s.Node),
-		Gauge(m.instanceInfo, 1, s.Node, v[fact.InstanceID], v[fact.CapacityType], v[fact.NodePool]),
-		Gauge(m.success, Bool(s.Success)),
-		Gauge(m.lastSuccess, m.succeededAt),
+		gauge(m.instanceInfo, 1, s.Node, v[fact.InstanceID], v[fact.CapacityType], v[fact.NodePool]),
+		gauge(m.success, fact.Bit(s.Success())),
+		gauge(m.lastSuccess, m.succeededAt),
 	}
 	for f := range fact.NumFields {
 		if f.Primary() && v[f] != "" {
-			m.constant = append(m.constant, Gauge(m.sourceInfo, 1, f.String(), string(s.Fields[f].Source)))
+			m.constant = append(m.constant, gauge(m.sourceInfo, 1, f.String(), s.Fields[f].Source.String()))
 		}
 	}
 }
 
 // Describe implements prometheus.Collector.
-func (m *Metrics) Describe(ch chan<- *prometheus.Desc) {
+func (m *metrics) Describe(ch chan<- *prometheus.Desc) {
 	for _, desc := range []*prometheus.Desc{m.info, m.instanceInfo, m.sourceInfo, m.success, m.lastSuccess} {
 		ch <- desc
 	}
@@ -120,7 +119,7 @@ func (m *Metrics) Describe(ch chan<- *prometheus.Desc) {
 }
 
 // Collect implements prometheus.Collector.
-func (m *Metrics) Collect(ch chan<- prometheus.Metric) {
+func (m *metrics) Collect(ch chan<- prometheus.Metric) {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	for _, metric := range m.constant {
@@ -131,6 +130,11 @@ func (m *Metrics) Collect(ch chan<- prometheus.Metric) {
 	}
 }
 
-func (m *Metrics) counted() []prometheus.Collector {
+func (m *metrics) counted() []prometheus.Collector {
 	return []prometheus.Collector{m.detections, m.failures, m.duration, m.calls}
+}
+
+// gauge returns a constant gauge. Its labels must have passed fact.CheckValue.
+func gauge(desc *prometheus.Desc, value float64, labels ...string) prometheus.Metric {
+	return prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
 }

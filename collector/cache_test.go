@@ -1,4 +1,4 @@
-package cache_test
+package collector
 
 import (
 	"context"
@@ -9,7 +9,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/cache"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
@@ -21,7 +20,7 @@ type source struct {
 	seen    int
 }
 
-func (s *source) detect(ctx context.Context) (*fact.Snapshot, error) {
+func (s *source) detect(ctx context.Context, _ *fact.Snapshot) *fact.Snapshot {
 	s.mu.Lock()
 	s.began = append(s.began, time.Now())
 	snapshot := &fact.Snapshot{Node: strconv.Itoa(len(s.began))}
@@ -31,10 +30,9 @@ func (s *source) detect(ctx context.Context) (*fact.Snapshot, error) {
 	s.mu.Unlock()
 	select {
 	case <-ctx.Done():
-		return nil, ctx.Err()
 	case <-time.After(time.Second):
-		return snapshot, nil
 	}
+	return snapshot
 }
 
 func (s *source) fail(sources ...fact.Source) {
@@ -53,23 +51,23 @@ func (s *source) lives() (seconds []int) {
 	return seconds
 }
 
-func run(t *testing.T, ttl time.Duration, test func(*testing.T, *source, *cache.Cache)) {
+func run(t *testing.T, ttl time.Duration, test func(*testing.T, *source, *cache)) {
 	synctest.Test(t, func(t *testing.T) {
 		s := &source{}
-		c := cache.New(cache.Options{TTL: ttl, Detect: s.detect, Observe: func(*fact.Snapshot) { s.seen++ }})
-		defer c.Close()
+		c := newCache(ttl, s.detect, func(*fact.Snapshot) { s.seen++ }, func(*fact.Snapshot) {})
+		defer c.close()
 		test(t, s, c)
 	})
 }
 
-func scrapeFor(c *cache.Cache, d time.Duration) {
+func scrapeFor(c *cache, d time.Duration) {
 	for end := time.Now().Add(d); time.Now().Before(end); time.Sleep(100 * time.Millisecond) {
-		c.Touch()
+		c.RefreshIfExpired()
 	}
 }
 
 func TestLifeIsTheTTLLessJitter(t *testing.T) {
-	run(t, 100*time.Second, func(t *testing.T, s *source, c *cache.Cache) {
+	run(t, 100*time.Second, func(t *testing.T, s *source, c *cache) {
 		scrapeFor(c, time.Hour)
 		if lives := s.lives(); slices.Min(lives) < 90 || slices.Max(lives) > 100 || slices.Min(lives) == slices.Max(lives) {
 			t.Errorf("the results lived for %v seconds", lives)
@@ -78,31 +76,31 @@ func TestLifeIsTheTTLLessJitter(t *testing.T) {
 }
 
 func TestShortTTLMeansASecond(t *testing.T) {
-	run(t, 0, func(t *testing.T, s *source, c *cache.Cache) {
-		if scrapeFor(c, time.Minute); len(s.lives()) > 32 {
+	run(t, 0, func(t *testing.T, s *source, c *cache) {
+		if scrapeFor(c, time.Minute); len(s.lives()) < 27 || len(s.lives()) > 32 { // each takes a second, and lives for one
 			t.Errorf("%d refreshes in a minute", len(s.lives()))
 		}
 	})
 }
 
 func TestOnlyAScrapeRefreshesAndNoneWaits(t *testing.T) {
-	run(t, time.Minute, func(t *testing.T, s *source, c *cache.Cache) {
-		c.Touch()
+	run(t, time.Minute, func(t *testing.T, s *source, c *cache) {
+		c.RefreshIfExpired()
 		c.Wait(t.Context())
 		time.Sleep(time.Hour)
 		before := time.Now()
 		for range 50 {
 			c.Wait(t.Context())
-			c.Touch()
+			c.RefreshIfExpired()
 		}
-		if synctest.Wait(); c.Peek().Node != "1" || time.Since(before) != 0 || len(s.lives()) != 1 {
-			t.Errorf("result %s after %s and %d refreshes", c.Peek().Node, time.Since(before), len(s.lives()))
+		if synctest.Wait(); c.Last().Node != "1" || time.Since(before) != 0 || len(s.lives()) != 1 {
+			t.Errorf("result %s after %s and %d refreshes", c.Last().Node, time.Since(before), len(s.lives()))
 		}
 	})
 }
 
 func TestBackOffDoublesForEachSource(t *testing.T) {
-	run(t, time.Minute, func(t *testing.T, s *source, c *cache.Cache) {
+	run(t, time.Minute, func(t *testing.T, s *source, c *cache) {
 		s.fail(fact.Metadata)
 		scrapeFor(c, time.Hour)
 		if lives := s.lives(); !slices.Equal(lives[:6], []int{1, 2, 4, 8, 16, 32}) || slices.Min(lives[6:]) < 54 {
@@ -117,12 +115,12 @@ func TestBackOffDoublesForEachSource(t *testing.T) {
 }
 
 func TestRestartDropsTheRefreshInFlight(t *testing.T) {
-	run(t, time.Minute, func(t *testing.T, s *source, c *cache.Cache) {
-		c.Touch()
+	run(t, time.Minute, func(t *testing.T, s *source, c *cache) {
+		c.RefreshIfExpired()
 		time.Sleep(500 * time.Millisecond)
-		c.Restart(func() {})
-		if c.Wait(t.Context()); c.Peek().Node != "2" || s.seen != 1 {
-			t.Errorf("result %s, of %d observed", c.Peek().Node, s.seen)
+		c.Restart()
+		if c.Wait(t.Context()); c.Last().Node != "2" || s.seen != 1 {
+			t.Errorf("result %s, of %d observed", c.Last().Node, s.seen)
 		}
 	})
 }

@@ -1,0 +1,89 @@
+package collector
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+)
+
+// changeLog logs how each snapshot differs from the one before, so a state that
+// lasts is logged once. It is not safe for concurrent use.
+type changeLog struct {
+	logger   *slog.Logger
+	labels   labels
+	failing  [fact.NumSources]failure
+	warnings []string
+	failed   bool
+	unnamed  bool
+}
+
+type labels struct {
+	provider, cloud, node string
+	values                fact.Values
+}
+
+// failure is what has to change for a failing source to be logged again.
+type failure struct {
+	reason   fact.Reason
+	panicked bool
+}
+
+func (l *changeLog) log(s *fact.Snapshot) {
+	for _, warning := range s.Warnings {
+		if !slices.Contains(l.warnings, warning) {
+			l.logger.Warn("A setting or file cannot be used in full", "cause", warning)
+		}
+	}
+	l.warnings = s.Warnings
+	l.logAttempts(s)
+	if now := (labels{s.Provider.Name, s.Cloud.Name, s.Node, s.Values()}); now != l.labels {
+		l.labels = now
+		attrs := []slog.Attr{slog.String("provider", now.provider), slog.String("cloud", now.cloud), slog.String("node", now.node)}
+		for f := range fact.NumFields {
+			if now.values[f] != "" {
+				attrs = append(attrs, slog.String(f.String(), now.values[f]))
+			}
+		}
+		l.logger.LogAttrs(context.Background(), slog.LevelInfo, "Detected", attrs...)
+	}
+	failed := !s.Success()
+	switch {
+	case failed && !l.failed:
+		l.logger.Warn("Detection is failing: a label is stale, or the region is empty")
+	case !failed && l.failed:
+		l.logger.Info("Detection succeeds again")
+	}
+	l.failed = failed
+
+	unnamed := s.Managed && s.Fields[fact.Cluster].Value == ""
+	if unnamed && !l.unnamed {
+		l.logger.Warn("The cluster's name is not known", "provider", s.Provider.Name, "remedy", s.Fields[fact.Cluster].Remedy)
+	}
+	l.unnamed = unnamed
+}
+
+func (l *changeLog) logAttempts(s *fact.Snapshot) {
+	// A source can have several attempts. Its first failure stands for it.
+	var failed [fact.NumSources]bool
+	for _, a := range s.Attempts {
+		logger := l.logger.With("source", a.Source, "target", a.Target)
+		was, now := l.failing[a.Source], failure{a.Problem.Reason, a.Problem.Stack != ""}
+		switch {
+		case a.Outcome == fact.Failed && !failed[a.Source] && now != was:
+			l.failing[a.Source] = now
+			attrs := []slog.Attr{slog.String("reason", string(now.reason)), slog.String("cause", a.Problem.Cause), slog.String("remedy", a.Problem.Remedy)}
+			if now.panicked {
+				attrs = append(attrs, slog.String("stack", a.Problem.Stack))
+			}
+			logger.LogAttrs(context.Background(), slog.LevelWarn, "A source is failing", attrs...)
+		case (a.Outcome == fact.OK || a.Outcome == fact.NoValue) && was != failure{} && !s.Failed(a.Source):
+			l.failing[a.Source] = failure{}
+			logger.Info("A source answers again")
+		default:
+			logger.Debug("Attempt", "outcome", a.Outcome, "cause", a.Problem.Cause, "took", a.Took)
+		}
+		failed[a.Source] = failed[a.Source] || a.Outcome == fact.Failed
+	}
+}

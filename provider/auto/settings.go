@@ -1,0 +1,64 @@
+package auto
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/resolver"
+)
+
+// Settings has a field for each detection flag of the exporter that has no
+// Option of its own. A zero field leaves its setting as it is. Name the fields
+// in a literal, because later releases may add some.
+type Settings struct {
+	// CloudProvider forces a provider or a cloud, as --cloud-provider does.
+	CloudProvider string
+	// These override their labels, and beat variables and the config file.
+	ClusterName, Region, Zone, InstanceType, AccountID string
+	// NodeName is the name of the Kubernetes Node, as --node-name.
+	NodeName string
+
+	// DetectionTimeout limits one detection. The default is ten seconds. A
+	// collector has its own limit, which collector.WithTimeout sets.
+	DetectionTimeout time.Duration
+	// MetadataTimeout limits one metadata request. The default is a second.
+	MetadataTimeout time.Duration
+	// MetadataProbe is "auto", "always" or "never", as --metadata.probe.
+	MetadataProbe string
+
+	// AzureEnvironmentFile is as --azure.environment-file.
+	AzureEnvironmentFile string
+	// AzureResourceManagerEndpoint is as --azure.resource-manager-endpoint.
+	AzureResourceManagerEndpoint string
+	// ConfigFile is as --config.file. Its connectivity_urls are not checked.
+	ConfigFile string
+	// ProxyFile is as --proxy.file.
+	ProxyFile string
+}
+
+// WithSettings applies the fields of s that are not zero.
+func WithSettings(s Settings) Option {
+	return func(o *options) error {
+		d, c := &o.detection, &o.config
+		d.Probe = cmp.Or(resolver.Probe(strings.ToLower(s.MetadataProbe)), d.Probe)
+		switch {
+		case d.Probe != resolver.ProbeAuto && d.Probe != resolver.ProbeAlways && d.Probe != resolver.ProbeNever:
+			return fmt.Errorf("MetadataProbe: %q is not one of auto, always and never", s.MetadataProbe)
+		case s.DetectionTimeout < 0 || s.MetadataTimeout < 0:
+			return errors.New("a timeout is negative")
+		}
+		d.NodeName = cmp.Or(s.NodeName, d.NodeName)
+		d.Timeout, d.MetadataTimeout = cmp.Or(s.DetectionTimeout, d.Timeout), cmp.Or(s.MetadataTimeout, d.MetadataTimeout)
+		d.Azure.EnvironmentFile = cmp.Or(s.AzureEnvironmentFile, d.Azure.EnvironmentFile)
+		d.Azure.Endpoint = cmp.Or(s.AzureResourceManagerEndpoint, d.Azure.Endpoint)
+		c.Provider, c.ConfigFile, c.ProxyFile = cmp.Or(s.CloudProvider, c.Provider), cmp.Or(s.ConfigFile, c.ConfigFile), cmp.Or(s.ProxyFile, c.ProxyFile)
+		c.Overrides = fact.Values{
+			fact.Cluster: s.ClusterName, fact.Region: s.Region, fact.Zone: s.Zone, fact.InstanceType: s.InstanceType, fact.AccountID: s.AccountID,
+		}.Or(c.Overrides)
+		return nil
+	}
+}
