@@ -60,8 +60,8 @@ func main() {
 	os.Exit(code)
 }
 
-// tuneRuntime makes a process that runs on every node take one core and a tight
-// heap, unless the user has said otherwise.
+// tuneRuntime makes a process that runs on every node use one core and
+// collect garbage often, unless the user has set GOMAXPROCS or GOGC.
 func tuneRuntime() {
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(1)

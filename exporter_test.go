@@ -1,9 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"os"
+	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -193,5 +195,17 @@ func TestPortInUse(t *testing.T) {
 	w := world(t, "generic")
 	if code, _, log := command(t, w, "--web.listen-address="+w.PlainAddress); code != exitFailed || !strings.Contains(log, "Cannot serve") {
 		t.Errorf("exit %d:\n%s", code, log)
+	}
+}
+
+func TestLinkedPackages(t *testing.T) {
+	list := func(pattern string) string {
+		return string(fake.Must(exec.CommandContext(t.Context(), "go", "list", "-deps", pattern).Output()))
+	}
+	if own := regexp.MustCompile(`(?m)^.*/cloud_provider_exporter\b.*`).FindAllString(list("."), -1); len(own) > 17 || !strings.Contains(fmt.Sprint(own), "/collector ") {
+		t.Errorf("the binary has %d of our packages, want at most 17 with collector among them: %v", len(own), own)
+	}
+	if heavy := regexp.MustCompile(`(?m)^(k8s\.io|github\.com/(aws|Azure))/.*`).FindAllString(list("./collector"), -1); heavy != nil {
+		t.Errorf("collector links %v", heavy)
 	}
 }

@@ -36,7 +36,7 @@ func TestOnlyTheOutsideIsProxied(t *testing.T) {
 		machine fake.Machine
 		want    []string
 	}{
-		"AWS":   {fake.Tagged().EKS(), []string{ec2Host + ":443", "portal.example:443"}},
+		"AWS":   {fake.Tagged().EKS(), []string{fake.EC2Host + ":443", "portal.example:443"}},
 		"Azure": {fake.Stamp().Machine(), []string{"adfs.plant1.hub.example:443", "management.plant1.hub.example:443", "portal.example:443"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -117,13 +117,13 @@ func TestHTTP2TunnelEndsWithItsProxy(t *testing.T) {
 
 func TestReloadEndsTheWaitForAnAPI(t *testing.T) {
 	n := harness.New(t, fake.Tagged().EKS())
-	n.Break(ec2Host, fake.EC2Error(http.StatusForbidden, "UnauthorizedOperation"))
+	n.Break(fake.EC2Host, fake.EC2Error(http.StatusForbidden, "UnauthorizedOperation"))
 	n.AddProxy(site, &fake.Proxy{})
 	n.Start(n.Trust(), proxyFile(n, "")).Wait()
-	n.Break(ec2Host, nil)
+	n.Break(fake.EC2Host, nil)
 	harness.WantField(t, n.Reload("proxy.env", "HTTPS_PROXY="+site), fact.Cluster, "Payments", fact.CloudAPI)
 	harness.WantField(t, n.Reload("proxy.env", ""), fact.Cluster, "Payments", fact.CloudAPI)
-	n.WantRequests(ec2Host, 2)
+	n.WantRequests(fake.EC2Host, 2)
 }
 
 func TestRootsAreReloaded(t *testing.T) {

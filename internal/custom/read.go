@@ -56,7 +56,7 @@ func (r *Reader) Read(ctx context.Context, detector provider.Detector, last *fac
 		return &s, nil
 	}
 
-	const why = "a provider that the program added says so"
+	const why = "it comes from a provider that the program added"
 	s := &fact.Snapshot{
 		Provider: fact.Choice{Name: a.name, Why: why, Source: fact.Custom}, Cloud: fact.Choice{Name: a.cloud, Why: why, Source: fact.Custom},
 		Attempts: []fact.Attempt{fact.NewAttempt(fact.Custom, a.name, began, err)},

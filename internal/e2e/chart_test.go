@@ -14,7 +14,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/distro"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
 )
 
@@ -180,9 +179,11 @@ func TestChartOnARealAPIServer(t *testing.T) {
 		"/api/v1/nodes": http.StatusForbidden, "/api/v1" + namespaced + "secrets": http.StatusForbidden,
 		"/api/v1" + namespaced + "secrets/proxy": http.StatusForbidden, "/api/v1" + namespaced + "configmaps/" + release: http.StatusForbidden,
 	}
-	for _, d := range distro.All() {
-		if d.Object != nil && d.Name != distro.Kind {
-			want[d.Object.Ref.Path()] = http.StatusNotFound // allowed, and not in this cluster
+	for _, m := range fake.Platforms() {
+		for path := range m.Objects {
+			if !strings.HasSuffix(path, "/kubeadm-config") {
+				want[path] = http.StatusNotFound // allowed, and not in this cluster
+			}
 		}
 	}
 	for path, status := range want {

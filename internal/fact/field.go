@@ -36,6 +36,16 @@ func (f Field) String() string {
 	}[f]
 }
 
+// FieldNamed returns the field whose label has that name.
+func FieldNamed(name string) (Field, bool) {
+	for f := range NumFields {
+		if f.String() == name {
+			return f, true
+		}
+	}
+	return 0, false
+}
+
 // Primary reports whether f is a label of cloud_provider_info. Those can be
 // overridden, and decide whether a detection has succeeded.
 func (f Field) Primary() bool {

@@ -59,12 +59,3 @@ func (s Source) Method() Method {
 		return ""
 	}
 }
-
-// Claim is what one source says.
-type Claim struct {
-	Source Source
-	Values Values
-	// Parsed marks values that were cut out of another name. Any value that
-	// is stated outright beats them, whatever its source.
-	Parsed bool
-}

@@ -9,6 +9,9 @@ import (
 	"strings"
 )
 
+// EC2Host is the EC2 API of Instance's region.
+const EC2Host = "ec2.eu-west-1.amazonaws.com"
+
 // EC2 is an instance. It serves as its own metadata service.
 type EC2 struct {
 	ID, Account, Region, Zone, Type string

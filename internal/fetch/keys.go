@@ -3,7 +3,6 @@ package fetch
 import (
 	"context"
 	"net/http"
-	"regexp"
 	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
@@ -37,13 +36,13 @@ func KeysUnder(ctx context.Context, client Doer, base string, header http.Header
 
 // Need returns a value that the cloud always has, and whose shape shows that
 // the reply is the cloud's own. If shape has a group, it returns that part.
-func (r *KeyReader) Need(key string, shape *regexp.Regexp) string {
+func (r *KeyReader) Need(key string, shape *fact.Pattern) string {
 	return r.read(key, shape, true)
 }
 
 // Want is Need for a value that may be missing, or withheld by a filter in
 // front of the service. A nil shape takes any value.
-func (r *KeyReader) Want(key string, shape *regexp.Regexp) string {
+func (r *KeyReader) Want(key string, shape *fact.Pattern) string {
 	return r.read(key, shape, false)
 }
 
@@ -52,7 +51,7 @@ func (r *KeyReader) Err() error {
 	return r.err
 }
 
-func (r *KeyReader) read(key string, shape *regexp.Regexp, needed bool) string {
+func (r *KeyReader) read(key string, shape *fact.Pattern, needed bool) string {
 	if r.err != nil {
 		return ""
 	}
@@ -66,12 +65,10 @@ func (r *KeyReader) read(key string, shape *regexp.Regexp, needed bool) string {
 	if shape == nil || value == "" && !needed {
 		return value
 	}
-	match := shape.FindStringSubmatch(value)
-	if match == nil {
+	if !shape.Matches(value) {
 		r.err = WrongShape(key)
-		return ""
 	}
-	return match[len(match)-1]
+	return shape.Find(value)
 }
 
 // SessionToken fetches a session token that is sent as the whole body of a reply.

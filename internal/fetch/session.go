@@ -15,12 +15,12 @@ import (
 const LinkLocal = "http://169.254.169.254"
 
 // Session is one detection's use of one cloud's metadata service. Once a
-// request has timed out it sends no other, so that a silent service costs one
-// timeout however much there was to ask.
+// request has timed out it sends no other, so that a service which hangs takes
+// one timeout however much there was to ask.
 type Session struct {
 	client   Doer
 	endpoint *url.URL
-	silent   atomic.Pointer[fact.Problem]
+	down     atomic.Pointer[fact.Problem]
 	stalled  atomic.Pointer[fact.Problem]
 }
 
@@ -32,17 +32,17 @@ func NewSession(client Doer, endpoint *url.URL) *Session {
 
 // Do sends a request. Its error is a *fact.Problem.
 func (s *Session) Do(req *http.Request) (*http.Response, error) {
-	return s.send(req, &s.silent)
+	return s.send(req, &s.down)
 }
 
-// Try is Do for a request whose timeout does not prove the service silent. A
+// Try is Do for a request whose timeout does not prove that the service is down. A
 // timeout then stops only later calls of Try.
 func (s *Session) Try(req *http.Request) (*http.Response, error) {
 	return s.send(req, &s.stalled)
 }
 
 func (s *Session) send(req *http.Request, timedOut *atomic.Pointer[fact.Problem]) (*http.Response, error) {
-	if p := cmp.Or(s.silent.Load(), timedOut.Load()); p != nil {
+	if p := cmp.Or(s.down.Load(), timedOut.Load()); p != nil {
 		return nil, p
 	}
 	if s.endpoint != nil {
@@ -59,7 +59,7 @@ func (s *Session) send(req *http.Request, timedOut *atomic.Pointer[fact.Problem]
 
 // GiveUp answers every later request with p, without sending it.
 func (s *Session) GiveUp(p *fact.Problem) {
-	s.silent.CompareAndSwap(nil, p)
+	s.down.CompareAndSwap(nil, p)
 }
 
 // ParseEndpoint checks the base URL that replaces every metadata service's.

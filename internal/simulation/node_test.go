@@ -71,7 +71,7 @@ type node struct {
 	reloads int
 }
 
-func startNode(d fake.Disk, m fake.Machine, net network, log slog.Handler, settings ...auto.Settings) *node {
+func startNode(d fake.Disk, m fake.Machine, net network, log slog.Handler) *node {
 	env := map[string]string{"HTTPS_PROXY": "proxy.example:3128"}
 	if m.Node != nil {
 		env["KUBERNETES_SERVICE_HOST"] = "kubernetes.example"
@@ -83,9 +83,6 @@ func startNode(d fake.Disk, m fake.Machine, net network, log slog.Handler, setti
 		}),
 		auto.WithMetadataEndpoint("http://127.0.0.1"), auto.WithSysfs(d.Path("sys")), auto.WithServiceAccount(d.Path("serviceaccount")),
 		auto.WithSettings(auto.Settings{ConfigFile: d.Path("config.yml")}),
-	}
-	for _, s := range settings {
-		options = append(options, auto.WithSettings(s))
 	}
 	e := app.New(fake.Must(auto.NewDetector(options...)), app.Options{TTL: fact.DefaultTTL, Timeout: fact.DefaultTimeout}, slog.New(log))
 	e.Start()

@@ -9,10 +9,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/builtin"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/resolver"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/builtin"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/resolver"
 )
 
 // DetectProvider detects once, by default within ten seconds. A built-in source

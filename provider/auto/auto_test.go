@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net/http"
 	"os"
 	"regexp"
 	"strings"
@@ -138,6 +139,11 @@ func TestCollectorKeepsItsLabelsHoweverTheDetectorFails(t *testing.T) {
 	for name, fail := range map[string]func(*fake.World) error{
 		"it returns an error": func(*fake.World) error { return io.EOF },
 		"it panics":           func(*fake.World) error { panic("broken") },
+		"it detects anew in an outage": func(w *fake.World) error { //nolint:unparam // The type is the map's.
+			w.Break(fake.MetadataService, fake.Reply(http.StatusInternalServerError, ""))
+			w.Break(fake.KubernetesService, fake.Reply(http.StatusInternalServerError, ""))
+			return nil
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := fake.StartFor(t, fake.Platforms()["openshift"])

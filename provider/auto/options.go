@@ -7,12 +7,12 @@ import (
 	"net"
 	"os"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/builtin"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/resolver"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/builtin"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/resolver"
 )
 
 // Option configures detection.

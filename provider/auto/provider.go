@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/custom"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/distro"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/builtin"
 )
 
 // Provider is the result of a detection. Its methods answer from that result
@@ -50,7 +50,7 @@ func (d detected) value(ctx context.Context, f fact.Field) (string, error) {
 	case custom.ForLabels(ctx): // a user's provider has wrapped this one
 	case d.Name() == fact.Generic && (f == fact.Cluster || f == fact.Region):
 		return "unknown", nil
-	case d.Name() == distro.Kind && f == fact.Cluster:
+	case d.Name() == builtin.Kind && f == fact.Cluster:
 		return "kind", nil
 	}
 	return "", fmt.Errorf("%s: %w", f, provider.ErrNotAvailable)

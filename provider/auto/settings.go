@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/resolver"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/resolver"
 )
 
 // Settings has a field for each detection flag of the exporter that has no

@@ -1,0 +1,82 @@
+package aws
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials/ec2rolecreds"
+	"github.com/aws/aws-sdk-go-v2/credentials/endpointcreds"
+	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
+	"github.com/aws/smithy-go/logging"
+	"github.com/aws/smithy-go/middleware"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
+)
+
+const grantRemedy = "Give the pod a role that allows ec2:DescribeInstances, through Pod Identity or IRSA, or give it to the node's role."
+
+// signIn returns the SDK's configuration with its credentials already fetched,
+// so that having none is not mistaken for a failure of the API.
+func signIn(ctx context.Context, q platform.Query, region string, remote *fetch.Watcher) (aws.Config, error) {
+	role := fetch.Watch(ctx)
+	roleClient := imds.New(imds.Options{ClientEnableState: imds.ClientDisabled, HTTPClient: q.Local})
+	if q.Metadata != nil {
+		roleClient = newIMDS(q.Evidence.Getenv, role.Over(&tokenGate{session: q.Metadata}))
+	}
+	fromRole := false
+	cfg, err := config.LoadDefaultConfig(ctx,
+		config.WithRegion(region),
+		config.WithLogger(logging.Nop{}),
+		config.WithRetryer(func() aws.Retryer { return aws.NopRetryer{} }),
+		config.WithDefaultsMode(aws.DefaultsModeStandard), // "auto" would build a metadata client of its own
+		config.WithAPIOptions([]func(*middleware.Stack) error{sendThrough(remote.Over(q.Outbound))}),
+		config.WithEC2RoleCredentialOptions(func(o *ec2rolecreds.Options) { o.Client, fromRole = roleClient, true }),
+		config.WithEndpointCredentialOptions(func(o *endpointcreds.Options) {
+			o.HTTPClient, o.APIOptions = remote.Over(q.Local), nil
+		}))
+	if err != nil {
+		return cfg, fact.Fail(fact.Denied, "the AWS SDK cannot use its configuration").
+			WithRemedy("Check the AWS_* variables and the files under ~/.aws.")
+	}
+
+	_, err = cfg.Credentials.Retrieve(ctx)
+	switch {
+	case err == nil:
+		return cfg, nil
+	case remote.Sent():
+		p := remote.Problem("getting credentials for EC2 DescribeInstances")
+		if p.Status/100 == 4 && p.Status != http.StatusTooManyRequests {
+			p.Reason, p.Remedy = fact.Denied, "Check the role's trust policy, and the pod's Pod Identity association or IRSA annotation."
+			if isThrottle(err) {
+				p.Reason, p.Remedy = fact.Throttled, ""
+			}
+		}
+		return cfg, p
+	case fromRole:
+		if p := role.Problem("getting the instance role's credentials"); !q.NoIdentity(p) {
+			return cfg, p
+		}
+		return cfg, fact.Absent("there are no AWS credentials").WithRemedy(grantRemedy)
+	default:
+		return cfg, fact.Fail(fact.Denied, "the AWS credentials that are configured cannot be read").
+			WithRemedy("Check that the token file or the credential process named by the AWS_* variables is there.")
+	}
+}
+
+// sendThrough makes every client of the SDK send with ours. Setting HTTPClient
+// would be plainer, but the SDK then refuses to start if AWS_CA_BUNDLE is set.
+func sendThrough(client fetch.Doer) func(*middleware.Stack) error {
+	handler := smithyhttp.NewClientHandlerWithOptions(client)
+	send := middleware.DeserializeMiddlewareFunc("Send", func(ctx context.Context, in middleware.DeserializeInput, _ middleware.DeserializeHandler) (
+		middleware.DeserializeOutput, middleware.Metadata, error,
+	) {
+		resp, meta, err := handler.Handle(ctx, in.Request)
+		return middleware.DeserializeOutput{RawResponse: resp}, meta, err
+	})
+	return func(stack *middleware.Stack) error { return stack.Deserialize.Add(send, middleware.After) }
+}

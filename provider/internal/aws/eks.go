@@ -1,0 +1,44 @@
+package aws
+
+import (
+	"strings"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
+)
+
+var (
+	eksIssuer = fact.NewPattern(`^https://oidc[.-]eks\.(?P<region>[a-z0-9-]+)\.(?:amazonaws\.(?:com|com\.cn|eu)|api\.aws|` +
+		`api\.amazonwebservices\.(?:com\.cn|eu)|c2s\.ic\.gov|sc2s\.sgov\.gov|cloud\.adc-e\.uk|csp\.hci\.ic\.gov)/id/`)
+	eksHybridID = fact.NewPattern(`^eks-hybrid:///(?P<region>[^/]+)/(?P<cluster>[^/]+)/`)
+
+	hybrid  = platform.Any(platform.ProviderID("eks-hybrid://"), platform.LabelIs("eks.amazonaws.com/compute-type", "hybrid"))
+	fargate = platform.Any(
+		platform.LabelIs("eks.amazonaws.com/compute-type", "fargate"),
+		platform.NodeName(fact.NewPattern(`^fargate-(ip-|\d)`), "Fargate's"),
+		platform.When(fact.Node, "the Node's providerID is Fargate's", func(e *platform.Evidence) bool {
+			return strings.Contains(e.Node.ProviderID, "/fargate-")
+		}))
+)
+
+// EKS returns Amazon EKS.
+func EKS() platform.Distribution {
+	return platform.Distribution{
+		Name: "eks", Cloud: "aws", Managed: true,
+		Marker: platform.Any(platform.Issuer(eksIssuer, "EKS"), hybrid,
+			platform.Label("eks.amazonaws.com/nodegroup"), platform.Label("eks.amazonaws.com/compute-type"), platform.Label("alpha.eksctl.io/cluster-name"),
+			platform.Proof("eks", "the instance has the tag aws:eks:cluster-name"),
+			platform.Both(platform.Kubelet("-eks-"), platform.On("aws"))), // EKS Distro has such versions anywhere
+		NoCloud: hybrid, IgnoreNodeLabels: hybrid, Candidates: eksCandidates,
+		PoolLabels: []string{"eks.amazonaws.com/nodegroup", "alpha.eksctl.io/nodegroup-name"},
+	}
+}
+
+func eksCandidates(e *platform.Evidence) []platform.Candidate {
+	return []platform.Candidate{
+		{Source: fact.Node, Values: eksHybridID.Extract(e.Node.ProviderID)},
+		platform.ClusterName(fact.Node, e.Node.Label("alpha.eksctl.io/cluster-name")),
+		{Source: fact.Token, Values: eksIssuer.Extract(e.Token.Issuer)},
+		regionVariable(e),
+	}
+}

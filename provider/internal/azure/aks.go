@@ -1,0 +1,81 @@
+package azure
+
+import (
+	"strings"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
+)
+
+var (
+	aksIssuer    = fact.NewPattern(`^https://(?P<region>[a-z0-9]+)\.oic\.prod-aks\.azure\.[a-z]+/`)
+	aksClusterID = fact.NewPattern(
+		`(?i)^\s*/subscriptions/(?P<account_id>[^/]+)/resourceGroups/[^/]+/providers/Microsoft\.ContainerService/managedClusters/(?P<cluster>[^/\s]+)/?\s*$`)
+)
+
+type aksMetadata struct {
+	Data struct{ ClusterResourceID string }
+}
+
+// AKS returns Azure Kubernetes Service.
+func AKS() platform.Distribution {
+	return platform.Distribution{
+		Name: "aks", Cloud: "azure", Managed: true,
+		Marker: platform.Any(platform.Label("kubernetes.azure.com/node-image-version"), platform.Label("kubernetes.azure.com/agentpool"),
+			platform.Label("kubernetes.azure.com/mode"), platform.LabelIs("kubernetes.azure.com/managedby", "aks"),
+			platform.Issuer(aksIssuer, "AKS"), platform.Proof("aks", "the machine has an aks-managed tag")),
+		PoolLabels: []string{"kubernetes.azure.com/agentpool"},
+		Object: &platform.Object{
+			Ref: platform.ConfigMap("kube-public", "aks-cluster-metadata"), Gives: []fact.Field{fact.Cluster, fact.AccountID},
+			Read: platform.Decode(func(o aksMetadata) fact.Values { return aksClusterID.Extract(o.Data.ClusterResourceID) }),
+		},
+	}
+}
+
+// readAKSTag adds what one of the machine's tags says about AKS to an answer.
+func readAKSTag(answer *platform.Answer, key, value string) {
+	name, managed := strings.CutPrefix(strings.ToLower(key), "aks-managed-")
+	if !managed {
+		return
+	}
+	answer.Proves = "aks"
+	switch name {
+	case "cluster-name":
+		answer.Values[fact.Cluster] = value
+	case "poolname":
+		answer.Values[fact.NodePool] = value
+	}
+}
+
+// namesInGroups parses the cluster's name from each source that has the node resource group.
+func namesInGroups(e *platform.Evidence, region, groupInFile string) []platform.Candidate {
+	parsed := func(source fact.Source, group string) platform.Candidate {
+		return platform.Candidate{Source: source, Rank: platform.Parsed, Values: fact.Values{fact.Cluster: clusterFromGroup(group, region)}}
+	}
+	label := e.Node.Label("kubernetes.azure.com/cluster")
+	return []platform.Candidate{
+		parsed(fact.Metadata, recase(detailsOf(e).resourceGroup, label)),
+		parsed(fact.Node, recase(parseVM(e.Node.ProviderID).group, label)),
+		parsed(fact.File, groupInFile),
+	}
+}
+
+// clusterFromGroup reads a node resource group's default name,
+// MC_<group>_<cluster>_<region>. Both middle parts may hold underscores, and
+// then it is ambiguous.
+func clusterFromGroup(group, region string) string {
+	parts := strings.Split(group, "_")
+	if len(parts) != 4 || !strings.EqualFold(parts[0], "MC") || parts[1] == "" || region == "" || !strings.EqualFold(parts[3], region) {
+		return ""
+	}
+	return parts[2]
+}
+
+// recase gives a group's name the letter case that a providerID loses. The
+// label has it, but is cut at 63 characters.
+func recase(group, label string) string {
+	if len(label) <= len(group) && (len(label) == len(group) || len(label) == 63) && strings.EqualFold(group[:len(label)], label) {
+		return label + group[len(label):]
+	}
+	return group
+}

@@ -1,0 +1,88 @@
+// Package azure describes Azure, Azure Stack Hub and their managed services, and reads their metadata
+// service and Resource Manager. No endpoint, audience or API version of public
+// Azure is assumed.
+package azure
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
+)
+
+const hub = "azure-stack-hub"
+
+var (
+	// The same on Azure and on Stack Hub. The vendor, Microsoft, is on any Hyper-V guest.
+	firmware    = platform.DMI(platform.ChassisAssetTag, "7783-7084-3265-9085-8269-3286-77")
+	faultDomain = fact.NewPattern(`^\d+$`)
+)
+
+// Cloud returns Azure. Its error names a file that cannot be used.
+func Cloud(options Options) (platform.Cloud, error) {
+	s, err := load(options)
+	if err != nil {
+		return platform.Cloud{}, err
+	}
+	return platform.Cloud{
+		Name:         "azure",
+		Firmware:     firmware,
+		ProviderID:   fact.NewPattern(`(?i)^azure://(?:/subscriptions/(?P<account_id>[^/]+)/)?`),
+		ConfigMarker: platform.When(fact.File, "--azure.config-file is given", func(*platform.Evidence) bool { return options.ConfigFile != "" }),
+		RuledOut:     ruledOut,
+		Variant:      hub,
+		IsVariant:    s.isHub,
+		Ask:          ask,
+		UnreachableHint: "With AKS's IMDS restriction, or on an older Stack Hub stamp, this is expected and the Node answers instead. " +
+			"Otherwise run with hostNetwork, or let the pod's NetworkPolicy allow 169.254.169.254:80.",
+		NodeValues: nodeValues,
+		Candidates: s.candidates,
+		API:        &platform.API{Name: "Azure Resource Manager", Wanted: wanted, Lookup: s.lookup},
+	}, nil
+}
+
+func ruledOut(e *platform.Evidence) platform.Match {
+	if firmware.In(e) {
+		return platform.ProviderID("moc://")(e)
+	}
+	return platform.LabelIs("kubernetes.azure.com/managed", "false")(e)
+}
+
+func (s *setup) isHub(e *platform.Evidence) platform.Match {
+	switch environment := detailsOf(e).environment; {
+	case strings.EqualFold(environment, "AzureStack"), strings.EqualFold(environment, stackCloud):
+		return platform.Match{Why: "its metadata service says AzureStack", Source: fact.Metadata}
+	// AKS writes this name in custom clouds too.
+	case environment == "" && strings.EqualFold(s.config.cloud, stackCloud) && e.Provider != "aks" && !isTrue(s.config.disableStack):
+		return platform.Match{Why: "azure.json says " + stackCloud, Source: fact.File}
+	default:
+		return platform.Match{}
+	}
+}
+
+func nodeValues(node platform.Node, values fact.Values) fact.Values {
+	values[fact.Region] = spellRegion(values[fact.Region])
+	// A machine in no zone has its fault domain in the zone's label.
+	if faultDomain.Matches(values[fact.Zone]) {
+		values[fact.Zone] = ""
+	}
+	values[fact.Zone] = strings.ToLower(values[fact.Zone])
+	if values[fact.InstanceType] == "Virtual" { // a virtual node has no size
+		values[fact.InstanceType] = ""
+	}
+	return values.Or(fact.Values{
+		fact.CapacityType: platform.CapacityType(node.Label("kubernetes.azure.com/scalesetpriority", "kubernetes.azure.com/priority")),
+	})
+}
+
+func (s *setup) candidates(e *platform.Evidence) []platform.Candidate {
+	token := aksIssuer.Extract(e.Token.Issuer)
+	file := fact.Values{fact.Region: spellRegion(s.config.location), fact.AccountID: s.config.subscription}
+	candidates := []platform.Candidate{{Source: fact.Token, Values: token}, {Source: fact.File, Values: file}}
+	if e.Provider == "aks" {
+		region := cmp.Or(e.Metadata.Values[fact.Region], e.Node.Values()[fact.Region], token[fact.Region], file[fact.Region])
+		candidates = append(candidates, namesInGroups(e, region, s.config.group)...)
+	}
+	return candidates
+}

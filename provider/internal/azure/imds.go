@@ -1,0 +1,98 @@
+package azure
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
+)
+
+// imdsVersion is listed by both Azure and Stack Hub, and has every field below.
+const imdsVersion = "2021-02-01"
+
+type compute struct {
+	AzEnvironment, Location, Zone, VMSize, VMID, Priority string
+	SubscriptionID, ResourceGroupName, ResourceID         string
+
+	Tags     string
+	TagsList []struct{ Name, Value string }
+}
+
+// details is what Resource Manager needs to find the machine.
+type details struct {
+	environment, resourceGroup, resourceID string
+}
+
+func (details) IsDetails() {}
+
+func detailsOf(e *platform.Evidence) details {
+	d, _ := e.Metadata.Details.(details)
+	return d
+}
+
+func ask(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
+	get := func(path string) (fetch.Reply, error) {
+		return fetch.Send(ctx, session, fetch.Request{URL: fetch.LinkLocal + path, Header: http.Header{"Metadata": {"true"}}})
+	}
+	const path = "/metadata/instance/compute?api-version="
+	reply, err := get(path + imdsVersion)
+	// A host that lacks the version says 400 and lists its own. An older one says 404.
+	if status := fact.StatusOf(err); status == http.StatusBadRequest || status == http.StatusNotFound {
+		version := newestVersion(reply.Body)
+		if version == "" {
+			list, _ := get("/metadata/versions") // without a list, the first error stands
+			version = newestVersion(list.Body)
+		}
+		if version != "" && version != imdsVersion {
+			reply, err = get(path + url.QueryEscape(version))
+		}
+	}
+	if err != nil {
+		return platform.Answer{}, err
+	}
+
+	var c compute
+	if json.Unmarshal(reply.Body, &c) != nil || c.Location == "" || c.VMID == "" && c.SubscriptionID == "" ||
+		strings.Contains(strings.ToLower(c.ResourceID), "/microsoft.hybridcompute/") { // Arc's agent imitates IMDS anywhere
+		return platform.Answer{}, fetch.WrongShape("the instance")
+	}
+	return c.answer(), nil
+}
+
+func newestVersion(body []byte) string {
+	var list struct {
+		Newest []string `json:"newest-versions"`
+		All    []string `json:"apiVersions"`
+	}
+	if json.Unmarshal(body, &list) != nil {
+		return ""
+	}
+	return slices.Max(slices.Concat(list.Newest, list.All, []string{""}))
+}
+
+func (c compute) answer() platform.Answer {
+	answer := platform.Answer{
+		Values: fact.Values{
+			fact.Region: spellRegion(c.Location), fact.Zone: spellZone(c.Location, c.Zone), fact.InstanceType: c.VMSize,
+			fact.AccountID: c.SubscriptionID, fact.InstanceID: c.VMID, fact.CapacityType: platform.CapacityType(c.Priority),
+		},
+		Details: details{environment: c.AzEnvironment, resourceGroup: c.ResourceGroupName, resourceID: c.ResourceID},
+	}
+	tags := c.TagsList
+	if tags == nil { // before version 2019-06-04
+		for pair := range strings.SplitSeq(c.Tags, ";") {
+			name, value, _ := strings.Cut(pair, ":")
+			tags = append(tags, struct{ Name, Value string }{name, value})
+		}
+	}
+	for _, tag := range tags {
+		readAKSTag(&answer, tag.Name, tag.Value)
+	}
+	return answer
+}

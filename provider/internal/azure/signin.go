@@ -1,0 +1,131 @@
+package azure
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	azcloud "github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
+)
+
+// principal is who signs in. With no secret, certificate or token file, it is
+// the machine's managed identity.
+type principal struct {
+	tenant, clientID string
+	adfs             bool
+
+	secret      string
+	certificate *certificate
+	tokenFile   string
+}
+
+func (p principal) managed() bool {
+	return p.secret == "" && p.certificate == nil && p.tokenFile == ""
+}
+
+// principal takes the first credentials there are. It does not use
+// DefaultAzureCredential, which would run Azure's command-line tools.
+func (s *setup) principal(getenv func(string) string) (principal, error) {
+	c := s.config
+	p := principal{tenant: cmp.Or(getenv("AZURE_TENANT_ID"), c.tenant), clientID: getenv("AZURE_CLIENT_ID")}
+	switch certPath := getenv("AZURE_CLIENT_CERTIFICATE_PATH"); {
+	case c.secret != "" || s.certificate != nil:
+		p = principal{tenant: cmp.Or(c.tenant, p.tenant), clientID: cmp.Or(c.clientID, p.clientID), secret: c.secret, certificate: s.certificate}
+	case getenv("AZURE_CLIENT_SECRET") != "":
+		p.secret = getenv("AZURE_CLIENT_SECRET")
+	case certPath != "":
+		var err error
+		if p.certificate, err = readCertificate(certPath, getenv("AZURE_CLIENT_CERTIFICATE_PASSWORD")); err != nil {
+			return p, fact.Fail(fact.Denied, "%s", err).WithRemedy("Check AZURE_CLIENT_CERTIFICATE_PATH and AZURE_CLIENT_CERTIFICATE_PASSWORD.")
+		}
+	case getenv("AZURE_FEDERATED_TOKEN_FILE") != "":
+		p.tokenFile = getenv("AZURE_FEDERATED_TOKEN_FILE")
+	default:
+		p.clientID = cmp.Or(p.clientID, c.managedIdentity)
+	}
+	p.adfs = strings.EqualFold(p.tenant, "adfs") || strings.EqualFold(c.identitySystem, "adfs")
+	return p, nil
+}
+
+func noCredentials() error {
+	return fact.Absent("there are no Azure credentials").
+		WithRemedy("Give the exporter an identity with the Reader role on the node's resource group: workload identity, AZURE_* variables or --azure.config-file.")
+}
+
+// token signs in, and returns an access token for Resource Manager.
+func (p principal) token(ctx context.Context, q platform.Query, env environment) (string, error) {
+	authority, adfs := env.authority()
+	if _, public := knownAs(authority); public && p.adfs {
+		return "", fact.Fail(fact.Denied, "the credentials are for AD FS, but the environment signs in with Entra ID").
+			WithRemedy("Correct tenantId and identitySystem, or the Resource Manager endpoint.")
+	}
+	if adfs || p.adfs {
+		p.tenant = "adfs" // the only tenant that azidentity accepts there
+	}
+	watcher := fetch.Watch(ctx)
+	options := azcore.ClientOptions{
+		Cloud:     azcloud.Configuration{ActiveDirectoryAuthorityHost: authority},
+		Retry:     policy.RetryOptions{MaxRetries: -1},
+		Transport: watcher.Over(q.Outbound),
+	}
+	if p.managed() {
+		options.Transport = watcher.Over(q.Metadata)
+	}
+
+	credential, err := p.credential(options)
+	if err != nil {
+		return "", fact.Fail(fact.Denied, "the Azure credentials are incomplete").
+			WithRemedy("Give a tenant ID, a client ID, and a secret, a certificate with an RSA key or a federated token.")
+	}
+	token, err := credential.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{env.audience + "/.default"}})
+	if err == nil {
+		return token.Token, nil
+	}
+	problem := watcher.Problem("signing in to Azure")
+	switch {
+	case p.managed() && q.NoIdentity(problem):
+		return "", noCredentials()
+	case problem.Status >= http.StatusBadRequest && problem.Status <= http.StatusNotFound:
+		problem.Reason, problem.Cause = fact.Denied, fmt.Sprintf("the sign-in at %s was refused (HTTP %d)", authority, problem.Status)
+		problem.Remedy = "Check the tenant, the client ID, and that its secret, certificate or federated credential is current."
+	case p.tokenFile != "" && problem.Reason == fact.BadReply:
+		if _, err := os.Stat(p.tokenFile); err != nil {
+			problem = fact.Fail(fact.Denied, "the federated token cannot be read").WithRemedy("Check AZURE_FEDERATED_TOKEN_FILE.")
+		}
+	}
+	return "", problem
+}
+
+// Instance discovery is always off: for a login that it does not know,
+// azidentity would ask public Azure about it.
+func (p principal) credential(options azcore.ClientOptions) (azcore.TokenCredential, error) {
+	switch {
+	case p.secret != "":
+		return azidentity.NewClientSecretCredential(p.tenant, p.clientID, p.secret,
+			&azidentity.ClientSecretCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: true})
+	case p.certificate != nil:
+		return azidentity.NewClientCertificateCredential(p.tenant, p.clientID, p.certificate.chain, p.certificate.key,
+			&azidentity.ClientCertificateCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: true})
+	case p.tokenFile != "":
+		return azidentity.NewWorkloadIdentityCredential(&azidentity.WorkloadIdentityCredentialOptions{
+			ClientOptions: options, DisableInstanceDiscovery: true, TenantID: p.tenant, ClientID: p.clientID, TokenFilePath: p.tokenFile,
+		})
+	}
+	managed := &azidentity.ManagedIdentityCredentialOptions{ClientOptions: options}
+	if strings.HasPrefix(p.clientID, "/") {
+		managed.ID = azidentity.ResourceID(p.clientID)
+	} else if p.clientID != "" {
+		managed.ID = azidentity.ClientID(p.clientID)
+	}
+	return azidentity.NewManagedIdentityCredential(managed)
+}

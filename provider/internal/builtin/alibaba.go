@@ -1,0 +1,55 @@
+package builtin
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
+)
+
+func alibaba() platform.Cloud {
+	return platform.Cloud{
+		Name:       "alibaba",
+		Firmware:   platform.DMI(platform.ProductName, "Alibaba Cloud ECS"),
+		ProviderID: fact.NewPattern(`^(?:alicloud://)?(?P<region>[a-z]+(?:-[a-z0-9]+)+)\.(?P<instance_id>i-[0-9a-z]+)$`),
+		Ask:        askAlibaba,
+	}
+}
+
+func askAlibaba(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
+	const base = "http://100.100.100.200/latest/"
+	header := http.Header{}
+	token, err := fetch.SessionToken(ctx, session, base+"api/token", http.Header{"X-Aliyun-Ecs-Metadata-Token-Ttl-Seconds": {"60"}})
+	switch fact.StatusOf(err) {
+	case http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed: // tokens are optional outside hardened mode
+	default:
+		if err != nil {
+			return wrongShape(err)
+		}
+		header.Set("X-Aliyun-Ecs-Metadata-Token", token)
+	}
+	r := fetch.KeysUnder(ctx, session, base+"meta-data/", header)
+	region, zone := r.Need("region-id", dashedName), r.Need("zone-id", dashedName)
+	if r.Err() != nil || region == zone {
+		return wrongShape(r.Err())
+	}
+	values := fact.Values{
+		fact.Region: region, fact.Zone: zone, fact.InstanceType: r.Want("instance/instance-type", word),
+		fact.AccountID: r.Want("owner-account-id", digits), fact.InstanceID: r.Want("instance-id", word),
+	}
+	return platform.Answer{Values: values}, r.Err()
+}
+
+var ackClusterID = fact.NewPattern(`^c[0-9a-f]{32}$`)
+
+func ack() platform.Distribution {
+	return platform.Distribution{
+		Name: "ack", Cloud: "alibaba", Managed: true,
+		Marker: platform.Any(platform.Label("ack.aliyun.com"), platform.Kubelet("-aliyun")),
+		Candidates: func(e *platform.Evidence) []platform.Candidate {
+			return []platform.Candidate{platform.ClusterName(fact.Node, ackClusterID.Find(e.Node.Label("ack.aliyun.com")))}
+		},
+	}
+}

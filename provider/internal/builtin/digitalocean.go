@@ -1,0 +1,47 @@
+package builtin
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
+)
+
+func digitalOcean() platform.Cloud {
+	return platform.Cloud{
+		Name:       "digitalocean",
+		Firmware:   platform.DMI(platform.SysVendor, "DigitalOcean"),
+		ProviderID: fact.NewPattern(`^digitalocean://(?P<instance_id>\d*)`),
+		Ask:        askDigitalOcean,
+	}
+}
+
+// Other tags, such as k8s:worker, share the prefix.
+var doksTag = fact.NewPattern(`^k8s:(?P<cluster>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
+
+func askDigitalOcean(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
+	doc, err := fetch.JSON[struct {
+		ID     uint64 `json:"droplet_id"`
+		Region string
+		Tags   []string
+	}](ctx, session, fetch.Request{URL: fetch.LinkLocal + "/metadata/v1.json"})
+	if err != nil || doc.ID == 0 {
+		return wrongShape(err)
+	}
+	values := fact.Values{fact.Region: doc.Region, fact.InstanceID: strconv.FormatUint(doc.ID, 10)}
+	if tags := slices.DeleteFunc(doc.Tags, func(tag string) bool { return !doksTag.Matches(tag) }); len(tags) == 1 {
+		values = values.Or(doksTag.Extract(tags[0]))
+	}
+	return platform.Answer{Values: values}, nil
+}
+
+func doks() platform.Distribution {
+	return platform.Distribution{
+		Name: "doks", Cloud: "digitalocean", Managed: true,
+		Marker:     platform.Label("doks.digitalocean.com/node-pool-id"),
+		PoolLabels: []string{"doks.digitalocean.com/node-pool"},
+	}
+}

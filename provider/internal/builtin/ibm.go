@@ -1,0 +1,54 @@
+package builtin
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
+)
+
+// ibm returns IBM Cloud. Its firmware has no known mark.
+func ibm() platform.Cloud {
+	return platform.Cloud{
+		Name:            "ibm",
+		ProviderID:      fact.NewPattern(`^ibm://(?:(?P<account_id>[^/]*)/[^/]*/[^/]*/(?P<cluster>[^/]*)/)?`),
+		Ask:             askIBM,
+		UnreachableHint: "Only VPC instances with the metadata service enabled answer. Nothing is needed while the Node gives the labels.",
+	}
+}
+
+var ibmAccount = fact.NewPattern(`^crn:(?:[^:]*:){5}a/(?P<account_id>[^:]+):`)
+
+func askIBM(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
+	const base, version = "http://api.metadata.cloud.ibm.com", "?version=2026-01-30"
+	grant, err := fetch.JSON[struct {
+		Token string `json:"access_token"`
+	}](ctx, session, fetch.Request{
+		Method: http.MethodPut, URL: base + "/identity/v1/token" + version, Body: `{"expires_in":60}`,
+		Header: http.Header{"Metadata-Flavor": {"ibm"}, "Content-Type": {"application/json"}},
+	})
+	if err != nil || grant.Token == "" {
+		return wrongShape(err)
+	}
+	doc, err := fetch.JSON[struct {
+		ID, CRN       string
+		Zone, Profile struct{ Name string }
+	}](ctx, session, fetch.Request{URL: base + "/metadata/v1/instance" + version, Header: http.Header{"Authorization": {"Bearer " + grant.Token}}})
+	if err != nil || !strings.HasPrefix(doc.CRN, "crn:") {
+		return wrongShape(err)
+	}
+	return platform.Answer{Values: ibmAccount.Extract(doc.CRN).Or(fact.Values{
+		fact.Region: platform.WithoutLastPart(doc.Zone.Name), fact.Zone: doc.Zone.Name, fact.InstanceType: doc.Profile.Name, fact.InstanceID: doc.ID,
+	})}, nil
+}
+
+func iks() platform.Distribution {
+	return platform.Distribution{
+		Name: "iks", Cloud: "ibm", Managed: true,
+		Marker:     platform.Label("ibm-cloud.kubernetes.io/worker-pool-name"),
+		PoolLabels: []string{"ibm-cloud.kubernetes.io/worker-pool-name"},
+	}
+}

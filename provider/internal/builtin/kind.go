@@ -1,0 +1,36 @@
+package builtin
+
+import (
+	"strings"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
+)
+
+// Kind is the name of the provider kind.
+const Kind = "kind"
+
+var (
+	kindID   = fact.NewPattern(`^kind://[^/]+/(?P<cluster>[^/]+)/[^/]+$`)
+	kindNode = fact.NewPattern(`^(?P<cluster>[a-z0-9.-]+)-(?:control-plane|worker)\d*$`)
+)
+
+func kind() platform.Distribution {
+	return platform.Distribution{
+		Name: Kind, Local: true, Candidates: kindCandidates, Object: kubeadmConfig(), ReadsKubeContext: true,
+		Marker: platform.Any(platform.ProviderID("kind://"),
+			platform.DMIMatches(platform.ProductName, "kind", func(name string) bool { return name == "kind" })),
+	}
+}
+
+func kindProviderID(e *platform.Evidence) []platform.Candidate {
+	return []platform.Candidate{{Source: fact.Node, Values: kindID.Extract(e.Node.ProviderID)}}
+}
+
+func kindCandidates(e *platform.Evidence) []platform.Candidate {
+	candidates := append(kindProviderID(e), platform.ClusterInNodeName(kindNode)(e)...)
+	if name, ok := strings.CutPrefix(e.KubeContext, "kind-"); ok {
+		candidates = append(candidates, platform.ClusterName(fact.File, name))
+	}
+	return candidates
+}

@@ -1,0 +1,53 @@
+package builtin
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
+)
+
+func linode() platform.Cloud {
+	return platform.Cloud{
+		Name:       "linode",
+		Firmware:   platform.Any(platform.DMI(platform.SysVendor, "Linode"), platform.DMI(platform.SysVendor, "Akamai")),
+		ProviderID: fact.NewPattern(`^linode://(?P<instance_id>\d*)`),
+		Ask:        askLinode,
+	}
+}
+
+func askLinode(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
+	token, err := fetch.SessionToken(ctx, session, fetch.LinkLocal+"/v1/token", http.Header{"Metadata-Token-Expiry-Seconds": {"60"}})
+	if err != nil {
+		return wrongShape(err)
+	}
+	doc, err := fetch.JSON[struct {
+		ID           uint64
+		Region, Type string
+		Account      string `json:"account_euuid"`
+	}](ctx, session, fetch.Request{URL: fetch.LinkLocal + "/v1/instance", Header: http.Header{
+		"Metadata-Token": {strings.Trim(token, `["]`)}, // it may come as a JSON list of one
+		"Accept":         {"application/json"},
+	}})
+	if err != nil || doc.ID == 0 || doc.Region == "" {
+		return wrongShape(err)
+	}
+	return platform.Answer{Values: fact.Values{
+		fact.Region: doc.Region, fact.InstanceType: doc.Type, fact.AccountID: doc.Account, fact.InstanceID: strconv.FormatUint(doc.ID, 10),
+	}}, nil
+}
+
+var lkeNode = fact.NewPattern(`^lke(?P<cluster>\d+)-\d+-[0-9a-f]+$`)
+
+func lke() platform.Distribution {
+	return platform.Distribution{
+		Name: "lke", Cloud: "linode", Managed: true,
+		Marker:     platform.Label("lke.linode.com/pool-id"),
+		PoolLabels: []string{"lke.linode.com/pool-id"},
+		Candidates: platform.ClusterInNodeName(lkeNode),
+	}
+}

@@ -1,0 +1,52 @@
+package builtin
+
+import (
+	"cmp"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/azure"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/kube"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/resolver"
+)
+
+// Options are the settings of detection that no reload changes.
+type Options struct {
+	NodeName                 string
+	Kubeconfig               string
+	Sysfs, ServiceAccount    string
+	Azure                    azure.Options
+	Endpoint                 *url.URL
+	Probe                    resolver.Probe
+	CloudAPI                 bool
+	Timeout, MetadataTimeout time.Duration
+}
+
+// NewResolver reads and checks the files that o names. It sends nothing.
+func NewResolver(o Options, host fetch.Host) (*resolver.Resolver, error) {
+	o.Azure.EnvironmentFile = cmp.Or(o.Azure.EnvironmentFile, strings.TrimSpace(host.Getenv("AZURE_ENVIRONMENT_FILEPATH")))
+	clouds, err := Clouds(o.Azure)
+	if err != nil {
+		return nil, err
+	}
+	options := resolver.Options{
+		Clouds: clouds, Distributions: Distributions(), PlainObject: kubeadmConfig(), Hostname: host.MachineName(), Getenv: host.Getenv,
+		Sysfs: os.DirFS(o.Sysfs), ServiceAccount: os.DirFS(o.ServiceAccount),
+		Kube:           kube.InCluster(host, o.ServiceAccount),
+		CurrentContext: func() string { return kube.CurrentContext(o.Kubeconfig, host.Getenv) },
+		Local:          host.Transport(fetch.NewTransport(host.Dial)),
+		Endpoint:       o.Endpoint, Probe: o.Probe, CloudAPI: o.CloudAPI, Timeout: o.Timeout, MetadataTimeout: o.MetadataTimeout,
+	}
+	if options.NodeName, err = host.NodeName(o.NodeName); err != nil {
+		return nil, err
+	}
+	if o.Kubeconfig != "" {
+		if options.Kube, err = kube.FromKubeconfig(o.Kubeconfig, host); err != nil {
+			return nil, err
+		}
+	}
+	return resolver.New(options), nil
+}

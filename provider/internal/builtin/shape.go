@@ -1,0 +1,22 @@
+package builtin
+
+import (
+	"cmp"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
+)
+
+// Shapes that the replies of several clouds share.
+var (
+	digits     = fact.NewPattern(`^\d+$`)
+	word       = fact.NewPattern(`^[\w.-]+$`)
+	dashedName = fact.NewPattern(`^[a-z]+(?:-[a-z0-9]+)+$`)
+)
+
+// wrongShape is the result of a request that failed with err, or else whose reply
+// is not the cloud's own.
+func wrongShape(err error) (platform.Answer, error) {
+	return platform.Answer{}, cmp.Or(err, fetch.WrongShape("the instance"))
+}

@@ -1,0 +1,30 @@
+package builtin
+
+import (
+	"context"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
+)
+
+func upCloud() platform.Cloud {
+	return platform.Cloud{
+		Name:       "upcloud",
+		Firmware:   platform.DMI(platform.SysVendor, "UpCloud"),
+		ProviderID: fact.NewPattern(`^upcloud://+(?P<instance_id>[^/]*)`),
+		Ask:        askUpCloud,
+	}
+}
+
+func askUpCloud(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
+	doc, err := fetch.JSON[struct {
+		Cloud  string `json:"cloud_name"`
+		ID     string `json:"instance_id"`
+		Region string
+	}](ctx, session, fetch.Request{URL: fetch.LinkLocal + "/metadata/v1.json"}) // DigitalOcean's path too
+	if err != nil || doc.Cloud != "upcloud" {
+		return wrongShape(err)
+	}
+	return platform.Answer{Values: fact.Values{fact.Region: doc.Region, fact.InstanceID: doc.ID}}, nil
+}

@@ -1,0 +1,39 @@
+package builtin
+
+import (
+	"context"
+	"strings"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
+)
+
+func vultr() platform.Cloud {
+	return platform.Cloud{
+		Name:       "vultr",
+		Firmware:   platform.DMI(platform.SysVendor, "Vultr"),
+		ProviderID: fact.NewPattern(`^vultr://(?P<instance_id>[^/]*)`),
+		Ask:        askVultr,
+	}
+}
+
+func askVultr(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
+	doc, err := fetch.JSON[struct {
+		ID     string `json:"instance-v2-id"`
+		Region struct{ RegionCode string }
+	}](ctx, session, fetch.Request{URL: fetch.LinkLocal + "/v1.json"})
+	if err != nil || doc.Region.RegionCode == "" {
+		return wrongShape(err)
+	}
+	// The service says EWR where the API, and so the Node, says ewr.
+	return platform.Answer{Values: fact.Values{fact.Region: strings.ToLower(doc.Region.RegionCode), fact.InstanceID: doc.ID}}, nil
+}
+
+func vke() platform.Distribution {
+	return platform.Distribution{
+		Name: "vke", Cloud: "vultr", Managed: true,
+		Marker:     platform.Label("vke.vultr.com/node-pool"),
+		PoolLabels: []string{"vke.vultr.com/node-pool"},
+	}
+}

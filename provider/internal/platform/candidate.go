@@ -1,0 +1,42 @@
+package platform
+
+import (
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+)
+
+// Candidate is the values that one source offers for the fields.
+type Candidate struct {
+	Source fact.Source
+	Values fact.Values
+	Rank   Rank
+}
+
+// Rank is an exception to the precedence of sources.
+type Rank int
+
+// The ranks.
+const (
+	// Stated is the usual rank: the source's precedence decides.
+	Stated Rank = iota
+	// Parsed values were cut out of another name. Any stated value beats them.
+	Parsed
+)
+
+// ClusterName returns a candidate for the cluster alone.
+func ClusterName(source fact.Source, name string) Candidate {
+	return Candidate{Source: source, Values: fact.Values{fact.Cluster: name}}
+}
+
+// ClusterInLabel takes the cluster's name from a Node label.
+func ClusterInLabel(key string) func(*Evidence) []Candidate {
+	return func(e *Evidence) []Candidate {
+		return []Candidate{ClusterName(fact.Node, e.Node.Label(key))}
+	}
+}
+
+// ClusterInNodeName parses the cluster's name from the node's.
+func ClusterInNodeName(pattern *fact.Pattern) func(*Evidence) []Candidate {
+	return func(e *Evidence) []Candidate {
+		return []Candidate{{Source: fact.Node, Values: pattern.Extract(e.NodeName), Rank: Parsed}}
+	}
+}

@@ -1,0 +1,89 @@
+package platform
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+)
+
+// Cloud describes one cloud. Only Name is required.
+type Cloud struct {
+	Name string
+
+	// Firmware, ProviderID and ConfigMarker each name the cloud, in that order.
+	// The groups of ProviderID that are named after a field give its value.
+	Firmware     Marker
+	ProviderID   *fact.Pattern
+	ConfigMarker Marker
+	// RuledOut marks a machine that only imitates this cloud.
+	RuledOut Marker
+
+	// Variant is a second name for the cloud, used where IsVariant is found.
+	Variant   string
+	IsVariant Marker
+
+	// Ask reads the metadata service.
+	Ask AskFunc
+	// MayAsk permits asking the service although nothing names the cloud.
+	MayAsk Marker
+	// NoService marks a machine whose metadata service must not be asked.
+	NoService Marker
+	// UnreachableHint is the remedy for a service that does not answer, if that has a usual cause.
+	UnreachableHint string
+
+	// NodeValues completes the values that a Node gives.
+	NodeValues func(node Node, values fact.Values) fact.Values
+	// Candidates returns what else the evidence says on this cloud.
+	Candidates func(e *Evidence) []Candidate
+
+	API *API
+}
+
+// AskFunc reads a metadata service. It returns a non-zero answer only after
+// seeing the service's own shape, and may return part of one with an error.
+type AskFunc func(ctx context.Context, e *Evidence, session *fetch.Session) (Answer, error)
+
+// API is a cloud's management API, the source of last resort.
+type API struct {
+	Name string
+	// Wanted reports whether the API could fill a gap in have.
+	Wanted func(have fact.Values, provider string) bool
+	// Lookup may return part of an answer with an error. An absence without an
+	// HTTP status means that the API was not asked.
+	Lookup func(ctx context.Context, q Query) (Answer, error)
+}
+
+// Query is the input of a Lookup.
+type Query struct {
+	Evidence *Evidence
+	// Cloud is the label's value, which may be the name of a variant.
+	Cloud string
+	// Have is every value so far. Detected leaves out the overrides, which need
+	// not be names that the API knows.
+	Have     fact.Values
+	Detected fact.Values
+
+	// Outbound follows the proxy settings. Local never uses a proxy.
+	Outbound fetch.Doer
+	Local    fetch.Doer
+	// Metadata is nil if the metadata service may not be asked.
+	Metadata       *fetch.Session
+	MetadataFailed bool
+}
+
+// NoIdentity reports whether a problem with getting credentials from the
+// metadata service just means that there are none to be had. A service that is
+// down has been counted already.
+func (q Query) NoIdentity(p *fact.Problem) bool {
+	return q.Metadata == nil || q.MetadataFailed ||
+		p.Status == http.StatusBadRequest || p.Status == http.StatusForbidden || p.Status == http.StatusNotFound
+}
+
+// WithoutLastPart cuts a zone's name at its last dash, which on many clouds
+// leaves the region.
+func WithoutLastPart(zone string) string {
+	return zone[:max(0, strings.LastIndexByte(zone, '-'))]
+}

@@ -1,0 +1,29 @@
+package platform
+
+// Distribution describes a Kubernetes distribution or a managed service: a value
+// of the label provider. Only Name and Marker are required.
+type Distribution struct {
+	Name   string
+	Marker Marker
+
+	// Cloud is the cloud that the distribution implies.
+	Cloud string
+	// Managed services name every cluster, so a missing name is worth a warning.
+	Managed bool
+	// Local distributions run on a developer's machine, and hide it.
+	Local bool
+	// NoCloud marks a node that is on no cloud, whatever its hardware suggests.
+	NoCloud Marker
+	// IgnoreNodeLabels marks a node whose cluster, region and account are those
+	// of the cluster's record in a cloud, and never those of its labels.
+	IgnoreNodeLabels Marker
+
+	// PoolLabels are the Node labels that name its pool. The first with a value is used.
+	PoolLabels []string
+	// Candidates returns what else the evidence says on this distribution.
+	Candidates func(e *Evidence) []Candidate
+	// Object is where the distribution keeps what else it knows.
+	Object *Object
+	// ReadsKubeContext has Evidence.KubeContext filled in.
+	ReadsKubeContext bool
+}

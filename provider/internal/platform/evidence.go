@@ -1,0 +1,75 @@
+// Package platform has the types that describe a cloud or a distribution, the
+// evidence that is gathered about a machine, and the markers that read it.
+//
+// A platform's code only fetches and parses. Precedence, validation, kept
+// values and back-off belong to the resolver.
+package platform
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+)
+
+// Evidence is everything that the sources have said. A part that could not be
+// read is zero.
+type Evidence struct {
+	Firmware Firmware
+	Token    Token
+	// NodeName is known even when the Node itself could not be read.
+	NodeName string
+	Node     Node
+	// Metadata and API are what the cloud's metadata service and its API said.
+	Metadata Answer
+	API      Answer
+	// Object is what the distribution's Kubernetes object said.
+	Object fact.Values
+	// KubeContext is the name of the kubeconfig's current context.
+	KubeContext string
+	// Getenv reads the process's environment.
+	Getenv func(string) string
+
+	// Cloud and Provider are set once they are known. The markers of
+	// distributions can use Cloud.
+	Cloud, Provider string
+}
+
+// Env returns the first of the named environment variables that has a value.
+func (e *Evidence) Env(names ...string) string {
+	for _, name := range names {
+		if value := strings.TrimSpace(e.Getenv(name)); value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
+// Answer is what a cloud said about the machine.
+type Answer struct {
+	Values fact.Values
+	// Proves is the provider that the answer is proof of, if any.
+	Proves string
+	// Details is what else the cloud's own code needs later. It may be nil.
+	Details Details
+}
+
+// Details is implemented by a type that is private to one cloud.
+type Details interface {
+	// IsDetails has no behaviour. It keeps other types out of Answer.Details.
+	IsDetails()
+}
+
+// IsZero reports whether the cloud has said nothing.
+func (a Answer) IsZero() bool {
+	return a.Values == fact.Values{} && a.Proves == "" && a.Details == nil
+}
+
+// Or returns a with its empty parts taken from other.
+func (a Answer) Or(other Answer) Answer {
+	if a.Details == nil {
+		a.Details = other.Details
+	}
+	a.Values, a.Proves = a.Values.Or(other.Values), cmp.Or(a.Proves, other.Proves)
+	return a
+}

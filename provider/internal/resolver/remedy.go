@@ -1,0 +1,87 @@
+package resolver
+
+import (
+	"slices"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+)
+
+// usualRemedy is the remedy for a failure that has no better one of its own.
+func (d *detection) usualRemedy(source fact.Source, reason fact.Reason) string {
+	switch {
+	case reason == fact.Throttled && source == fact.CloudAPI:
+		return "The exporter backs off and asks only until it has the value. Setting the value with its flag avoids the call."
+	case reason == fact.Throttled, reason == fact.ServerError:
+		service := map[fact.Method]string{
+			fact.ViaMetadata: "metadata service", fact.ViaKubernetes: "Kubernetes API", fact.ViaCloudAPI: "cloud's API",
+		}[source.Method()]
+		return "Wait for the " + service + " to recover: the exporter keeps its labels and asks again, at growing intervals."
+	case source.Method() == fact.ViaKubernetes:
+		return kubernetesRemedy(reason)
+	case source == fact.Metadata && reason == fact.Denied:
+		return "Check that the metadata service is enabled for this machine, and that no filter in front of it refuses pods."
+	case source == fact.Metadata && reason == fact.BadReply:
+		return "Check what answers at the metadata address. If this machine is not on that cloud, set --cloud-provider."
+	case source == fact.Metadata:
+		return "Let the exporter reach the metadata service: check NetworkPolicy, the firewall and --metadata.timeout. " +
+			"To do without it, set --metadata.probe=never."
+	case source == fact.CloudAPI:
+		return "Check the proxy and the firewall between this node and the API. To do without it, set --no-cloud-api."
+	default:
+		return "Correct the value where it is set, or override it with its flag."
+	}
+}
+
+func kubernetesRemedy(reason fact.Reason) string {
+	switch reason {
+	case fact.Denied:
+		return "The API server does not accept the credentials: check the service account's token, or --kubeconfig."
+	case fact.TLS:
+		return "Check that ca.crt under --path.serviceaccount, or the CA in --kubeconfig, is the API server's."
+	case fact.BadReply:
+		return "Check the object's values, and that nothing but the API server answers at its address."
+	default:
+		return "Let the exporter reach the Kubernetes API: check NetworkPolicy, the firewall and --detection.timeout."
+	}
+}
+
+// remedyForEmpty says how an empty field could get a value: by fixing the likeliest
+// source that might have it, or else with its flag.
+func (d *detection) remedyForEmpty(id identity, f fact.Field) string {
+	sources := []fact.Source{fact.Metadata, fact.Node, fact.ClusterObject, fact.CloudAPI}
+	if f == fact.Cluster {
+		slices.Reverse(sources)
+		if object := id.distribution.Object; object != nil && !object.LastResort {
+			sources = slices.Insert(sources, 0, fact.ClusterObject)
+		}
+	}
+	instead, otherwise := "", "No source here has it, and no flag sets it."
+	if f.Primary() {
+		instead, otherwise = " Or set --"+f.Flag()+".", "No source here has it. Set --"+f.Flag()+"."
+	}
+	for _, source := range sources {
+		if a := d.attemptAt(source); a != nil && a.Problem.Remedy != "" && mightHave(id, source, f) {
+			return a.Problem.Remedy + instead
+		}
+	}
+	return otherwise
+}
+
+func mightHave(id identity, source fact.Source, f fact.Field) bool {
+	switch source {
+	case fact.Node:
+		return f != fact.AccountID || id.cloud != nil && id.cloud.ProviderID.Gives(f)
+	case fact.ClusterObject:
+		return id.distribution.Object != nil && slices.Contains(id.distribution.Object.Gives, f)
+	case fact.CloudAPI:
+		var others fact.Values
+		for other := range fact.NumFields {
+			if other != f {
+				others[other] = "known"
+			}
+		}
+		return id.cloud != nil && id.cloud.API != nil && id.cloud.API.Wanted(others, id.provider.Name)
+	default:
+		return true
+	}
+}
