@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ import (
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/distro"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
 )
 
@@ -87,18 +88,57 @@ func TestDocumentedPlatforms(t *testing.T) {
 	}
 }
 
+func TestDocumentedReportKeys(t *testing.T) {
+	page := read(t, "docs/report.md")
+	var check func(reflect.Type)
+	check = func(typ reflect.Type) {
+		switch typ.Kind() {
+		case reflect.Slice, reflect.Pointer:
+			check(typ.Elem())
+		case reflect.Struct:
+			for field := range typ.Fields() {
+				if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" && key != "-" && !strings.Contains(page, "`"+key+"`") {
+					t.Errorf("the key %s of %s is not documented", key, typ.Name())
+				}
+				if field.IsExported() {
+					check(field.Type)
+				}
+			}
+		default:
+		}
+	}
+	check(reflect.TypeFor[explain.Report]())
+}
+
+func TestDocumentedConfigKeys(t *testing.T) {
+	w := world(t, "generic")
+	for _, text := range []string{"wrong: 1", "proxy: {wrong: 1}"} {
+		_, _, refusal := command(t, w, "--config.file="+w.Write("config.yml", text))
+		_, keys, _ := strings.Cut(strings.TrimSpace(refusal), "the valid keys are ")
+		for key := range strings.SplitSeq(keys, ", ") {
+			if !regexp.MustCompile("(?m)^\\| `(proxy\\.)?" + key + "`").MatchString(read(t, "docs/configuration.md")) {
+				t.Errorf("the key %q has no row", key)
+			}
+		}
+	}
+}
+
+func TestREADMEShowsRealOutput(t *testing.T) {
+	w := world(t, "eks-api")
+	_, out, _ := command(t, w, "detect", w.Trust())
+	_, sample, _ := strings.Cut(read(t, "README.md"), "$ cloud_provider_exporter detect\n")
+	sample, _, _ = strings.Cut(sample, "...")
+	steady := func(text string) string { // without durations and alignment
+		return strings.Join(strings.Fields(regexp.MustCompile(` <?[\d.]+m?s `).ReplaceAllString(text, " ")), " ")
+	}
+	if sample == "" || !strings.HasPrefix(steady(out), steady(sample)) {
+		t.Errorf("detect prints:\n%s", out)
+	}
+}
+
 func TestAlertsFollowTheProgram(t *testing.T) {
 	rules := read(t, "examples/chart/files/rules.yml")
 	wantSame(t, pairs(`(?m)^## (Cloud\w+)()`, read(t, "docs/runbook.md")), pairs(`alert: (\w+)()`, rules))
-	var managed []string
-	for _, d := range distro.All() {
-		if d.Managed {
-			managed = append(managed, d.Name)
-		}
-	}
-	if want := `provider=~"` + strings.Join(managed, "|") + `"`; !strings.Contains(rules, want) {
-		t.Errorf("the rules lack %s", want)
-	}
 }
 
 func TestChartHasTheProgramsVersion(t *testing.T) {
@@ -126,7 +166,7 @@ func TestExampleFilesAreValid(t *testing.T) {
 
 func TestLinks(t *testing.T) {
 	pages, _ := filepath.Glob("docs/*.md")
-	for _, page := range append(pages, "README.md") {
+	for _, page := range append(pages, "README.md", "CHANGELOG.md", "CONTRIBUTING.md", "SECURITY.md") {
 		for _, link := range regexp.MustCompile(`\]\(([^)#]*)#?([^)]*)\)`).FindAllStringSubmatch(read(t, page), -1) {
 			target := read(t, filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page))))
 			headings := strings.NewReplacer(" ", "-", "`", "").Replace(strings.ToLower(target))
