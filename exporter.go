@@ -1,3 +1,6 @@
+// Some proxies that inspect TLS sign with a negative serial number.
+//go:debug x509negativeserial=1
+
 // Command cloud_provider_exporter tells Prometheus where a node runs, and how it knows.
 package main
 

@@ -103,7 +103,9 @@ func (c *Collector) detect(ctx context.Context, last *fact.Snapshot) *fact.Snaps
 		// The public interfaces have no method for the node's name.
 		host := fetch.Host{Getenv: os.Getenv, Hostname: os.Hostname}
 		if name, err := host.NodeName(""); err == nil {
-			s.Node = cmp.Or(name, host.MachineName())
+			if s.Node = name; os.Getenv("KUBERNETES_SERVICE_HOST") == "" {
+				s.Node = cmp.Or(name, host.MachineName())
+			}
 		}
 	}
 	return s

@@ -158,11 +158,5 @@ func (l *Loader) roots(f file, read files) (roots string, err error) {
 			err = fmt.Errorf("%s: line %d: ca_file: %w", l.ConfigFile, f.caLine, err)
 		}
 	}
-	// The AWS SDK cannot add these to a transport that is not its own. The
-	// variable may be meant for other programs, so a bad one stops nothing.
-	if path := l.Getenv("AWS_CA_BUNDLE"); path != "" {
-		bundle, _ := readRoots(path)
-		roots += bundle
-	}
 	return roots, err
 }

@@ -37,10 +37,10 @@ func (h Host) NodeName(flag string) (string, error) {
 	return name, nil
 }
 
-// MachineName returns the host name, or "" in a pod, where that is the pod's own.
+// MachineName returns the host name, or "". In a pod it is the pod's own.
 func (h Host) MachineName() string {
 	name, err := h.Hostname()
-	if err != nil || h.Getenv("KUBERNETES_SERVICE_HOST") != "" || fact.CheckValue(name) != nil {
+	if err != nil || fact.CheckValue(name) != nil {
 		return ""
 	}
 	return name

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strings"
@@ -13,12 +14,13 @@ func WrongShape(what string) error {
 	return fact.Fail(fact.BadReply, "the reply for %s does not have this cloud's shape", what)
 }
 
-// KeyReader reads a service that has one text value for each path. After a
-// failure it sends nothing more and returns "", so that a caller can ask for
-// everything and check Err once.
+// KeyReader reads a service that has one text value for each path. A key that
+// fails gives "", so a caller can ask for everything and check Err once. Nothing
+// more is sent after a needed key fails, or once the service is down or throttling.
 type KeyReader struct {
-	get func(key string) (string, error)
-	err error
+	get     func(key string) (string, error)
+	err     error
+	stopped bool
 }
 
 // NewKeyReader returns a KeyReader that fetches each key with get.
@@ -46,29 +48,36 @@ func (r *KeyReader) Want(key string, shape *fact.Pattern) string {
 	return r.read(key, shape, false)
 }
 
-// Err returns the problem that stopped the KeyReader.
+// Err returns the first failure.
 func (r *KeyReader) Err() error {
 	return r.err
 }
 
 func (r *KeyReader) read(key string, shape *fact.Pattern, needed bool) string {
-	if r.err != nil {
+	if r.stopped {
 		return ""
 	}
 	value, err := r.get(key)
-	if err != nil {
-		if status := fact.StatusOf(err); needed || status != http.StatusNotFound && status != http.StatusForbidden {
-			r.err = err
-		}
+	switch status := fact.StatusOf(err); {
+	case !needed && (status == http.StatusNotFound || status == http.StatusForbidden):
 		return ""
-	}
-	if shape == nil || value == "" && !needed {
+	case err != nil:
+		r.stopped = needed || status == 0 || status == http.StatusTooManyRequests
+	case shape.Matches(value):
+		return shape.Find(value)
+	case needed, isPage(value):
+		err, r.stopped = WrongShape(key), needed
+	case shape == nil:
 		return value
 	}
-	if !shape.Matches(value) {
-		r.err = WrongShape(key)
-	}
-	return shape.Find(value)
+	r.err = cmp.Or(r.err, err)
+	return ""
+}
+
+// isPage tells an error page, sent with status 200, from a value that is merely odd.
+func isPage(value string) bool {
+	start := strings.ToLower(value[:min(len(value), 9)])
+	return strings.HasPrefix(start, "<html") || start == "<!doctype"
 }
 
 // SessionToken fetches a session token that is sent as the whole body of a reply.

@@ -3,6 +3,7 @@ package fetch
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"maps"
 	"net/http"
@@ -55,13 +56,33 @@ func Send(ctx context.Context, client Doer, r Request) (Reply, error) {
 // JSON sends a request and decodes the reply. Only the fields that T
 // names are decoded, so that user data and keys in a reply are never held.
 func JSON[T any](ctx context.Context, client Doer, r Request) (T, error) {
-	var value, zero T
+	var zero T
 	reply, err := Send(ctx, client, r)
 	if err != nil {
 		return zero, err
 	}
-	if json.Unmarshal(reply.Body, &value) != nil {
-		return zero, fact.Fail(fact.BadReply, "the reply is not the JSON that was expected")
+	return Decode[T](reply.Body)
+}
+
+// Decode decodes a JSON reply. A key of the wrong type stays empty and is no
+// error, so the caller must check that the reply has the expected shape.
+func Decode[T any](body []byte) (T, error) {
+	var value, zero T
+	err := json.Unmarshal(body, &value)
+	if _, wrongType := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !wrongType {
+		return zero, fact.Fail(fact.BadReply, "the reply is not JSON")
 	}
 	return value, nil
+}
+
+// ID is an identifier that a service may send as a JSON string or as a number.
+type ID string
+
+// UnmarshalJSON implements json.Unmarshaler. Any other type gives "".
+func (id *ID) UnmarshalJSON(data []byte) error {
+	var number json.Number
+	if json.Unmarshal(data, (*string)(id)) != nil && json.Unmarshal(data, &number) == nil {
+		*id = ID(number)
+	}
+	return nil
 }

@@ -20,6 +20,9 @@ import (
 // Route is an http.RoundTripper with one proxy setting and one set of roots.
 // Neither ever changes: a reload makes a new Route and closes the old one.
 type Route struct {
+	proxy     Proxy
+	roots     string
+	host      Host
 	proxyFor  func(*url.URL) (*url.URL, error)
 	transport func() http.RoundTripper
 	open      context.Context
@@ -29,10 +32,20 @@ type Route struct {
 // NewRoute returns a route through proxy that trusts the certificates in extraRoots,
 // which is PEM, as well as the system's.
 func NewRoute(proxy Proxy, extraRoots string, host Host) *Route {
+	open, closeAll := context.WithCancel(context.Background())
+	return newRoute(open, closeAll, proxy, extraRoots, host)
+}
+
+// Trusting returns a route that also trusts these PEM certificates, and closes with r.
+func (r *Route) Trusting(roots string) *Route {
+	return newRoute(r.open, r.close, r.proxy, r.roots+roots, r.host)
+}
+
+func newRoute(open context.Context, closeAll context.CancelFunc, proxy Proxy, extraRoots string, host Host) *Route {
 	r := &Route{
+		proxy: proxy, roots: extraRoots, host: host, open: open, close: closeAll,
 		proxyFor: (&httpproxy.Config{HTTPProxy: proxy.HTTP, HTTPSProxy: proxy.HTTPS, NoProxy: proxy.NoProxy}).ProxyFunc(),
 	}
-	r.open, r.close = context.WithCancel(context.Background())
 	// Loading the system's roots takes longer than all the rest of a start,
 	// and most nodes never need them.
 	r.transport = sync.OnceValue(func() http.RoundTripper {

@@ -2,6 +2,7 @@
 package aws
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
@@ -26,18 +27,23 @@ func Cloud() platform.Cloud {
 		Firmware: platform.Any(nitro, platform.DMIMatches(platform.BIOSVersion, "amazon", func(version string) bool {
 			return strings.HasSuffix(version, ".amazon") // Xen instances
 		})),
-		ProviderID: fact.NewPattern(`^(?:aws://.*/)?(?P<instance_id>i-[0-9a-z]+)$|^aws://`),
+		ProviderID: fact.NewPattern(`^(?:aws://.*[/-])?(?P<instance_id>i-[0-9a-z]+)$|^aws://`),
+		NodeMarker: platform.LabelIs("juju.io/cloud", "ec2"),
 		RuledOut: platform.Any(
 			platform.DMI(platform.SysVendor, "3DS Outscale"), platform.DMI(platform.SysVendor, "e24cloud"), platform.DMI(platform.SysVendor, "Tilaa"),
 			platform.DMIMatches(platform.ChassisAssetTag, "zstack.io", func(tag string) bool { return strings.HasSuffix(tag, "zstack.io") })),
-		Ask:        ask,
-		MayAsk:     platform.Variable(endpointVariable),
-		NoService:  platform.Any(fargate, disabled),
-		NodeValues: nodeValues,
-		Candidates: candidates,
+		Ask:             ask,
+		MayAsk:          platform.Variable(endpointVariable),
+		NoService:       platform.Any(fargate, disabled),
+		NodeValues:      nodeValues,
+		UnreachableHint: unreachableHint,
+		Normalize:       normalize,
+		Candidates:      candidates,
 		API: &platform.API{
-			Name:   "EC2 DescribeInstances",
-			Wanted: func(have fact.Values, _ string) bool { return have[fact.Cluster] == "" || have[fact.AccountID] == "" },
+			Name: "EC2 DescribeInstances",
+			Wanted: func(have fact.Values, provider string) bool {
+				return provider != ecs && (have[fact.Cluster] == "" || have[fact.AccountID] == "")
+			},
 			Lookup: describeInstance,
 		},
 	}
@@ -47,25 +53,47 @@ var providerIDZone = fact.NewPattern(`^aws://[^/]*/(?P<zone>[a-z][a-z-]+-\d[a-z0
 
 func nodeValues(node platform.Node, values fact.Values) fact.Values {
 	values = values.Or(providerIDZone.Extract(node.ProviderID))
-	return values.Or(fact.Values{
-		fact.Region:       regionShape.Find(values[fact.Zone]),
-		fact.CapacityType: platform.CapacityType(node.Label("eks.amazonaws.com/capacityType")),
-	})
+	capacity := cmp.Or(platform.CapacityType(node.Label("eks.amazonaws.com/capacityType")), platform.CapacityType(node.Label("node-lifecycle")))
+	if node.Label("node-role.kubernetes.io/spot-worker") == "true" { // kOps
+		capacity = fact.Spot
+	}
+	return values.Or(fact.Values{fact.Region: regionShape.Find(values[fact.Zone]), fact.CapacityType: capacity})
+}
+
+func normalize(e *platform.Evidence, values *fact.Values) {
+	if hyperPod.In(e) { // the instance is in SageMaker's own account
+		values[fact.AccountID] = ""
+	}
 }
 
 func candidates(e *platform.Evidence) []platform.Candidate {
-	var firmware fact.Values
+	all := []platform.Candidate{regionVariable(e)}
 	// On Fargate, the firmware describes a machine that is not the customer's.
 	if nitro.In(e) && !fargate.In(e) {
-		firmware[fact.InstanceType] = instanceType.Find(e.Firmware[platform.ProductName])
-		firmware[fact.InstanceID] = instanceID.Find(e.Firmware[platform.BoardAssetTag])
+		all = append(all,
+			// The Node's type label is written once, and is wrong after a resize.
+			platform.Candidate{Source: fact.Firmware, Rank: platform.BeatsNode, Values: fact.Values{fact.InstanceType: instanceType.Find(e.Firmware[platform.ProductName])}},
+			platform.Candidate{Source: fact.Firmware, Values: fact.Values{fact.InstanceID: instanceID.Find(e.Firmware[platform.BoardAssetTag])}})
 	}
-	return []platform.Candidate{{Source: fact.Firmware, Values: firmware}, regionVariable(e)}
+	return all
 }
 
 // regionVariable returns the region that the AWS SDKs' variables give.
 func regionVariable(e *platform.Evidence) platform.Candidate {
-	return platform.Candidate{Source: fact.Environment, Values: fact.Values{fact.Region: e.Env("AWS_REGION", "AWS_DEFAULT_REGION")}}
+	c := platform.Candidate{Source: fact.Environment}
+	// On ECS Anywhere they name the control plane's region, not the host's.
+	if region := strings.ToLower(e.Env("AWS_REGION", "AWS_DEFAULT_REGION")); isRegion(region) && !ecsAnywhere(e) {
+		c.Values[fact.Region] = region
+	}
+	return c
+}
+
+func unreachableHint(e *platform.Evidence) string {
+	hint := "Check that the instance's metadata service is enabled, and that the firewall allows it."
+	if e.InPod {
+		hint = "Check that the instance's metadata service is enabled, and that the pod's NetworkPolicy allows 169.254.169.254:80."
+	}
+	return hint + " On an IPv6-only network, set AWS_EC2_METADATA_SERVICE_ENDPOINT_MODE=IPv6. To do without the service, set --metadata.probe=never."
 }
 
 func isRegion(name string) bool {

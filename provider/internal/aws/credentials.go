@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -13,12 +14,35 @@ import (
 	"github.com/aws/smithy-go/middleware"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
+	files "github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
-const grantRemedy = "Give the pod a role that allows ec2:DescribeInstances, through Pod Identity or IRSA, or give it to the node's role."
+func grantRemedy(e *platform.Evidence) string {
+	if e.InPod {
+		return "Give the pod a role that allows ec2:DescribeInstances, through Pod Identity or IRSA, or give it to the node's role."
+	}
+	return "Give the instance a role that allows ec2:DescribeInstances."
+}
+
+// lateDoer is a client that is chosen after the SDK has been configured with it.
+type lateDoer struct{ fetch.Doer }
+
+// outbound returns the client for AWS's APIs, which trusts the CA bundle that is set for them.
+func outbound(q platform.Query, cfg aws.Config) fetch.Doer {
+	path := q.Evidence.Env("AWS_CA_BUNDLE")
+	for _, source := range cfg.ConfigSources {
+		if profile, ok := source.(config.SharedConfig); ok {
+			path = cmp.Or(path, profile.CustomCABundle)
+		}
+	}
+	if bundle, err := files.ReadText(path); err == nil {
+		return q.OutboundTrusting("\n" + string(bundle))
+	}
+	return q.Outbound
+}
 
 // signIn returns the SDK's configuration with its credentials already fetched,
 // so that having none is not mistaken for a failure of the API.
@@ -26,15 +50,15 @@ func signIn(ctx context.Context, q platform.Query, region string, remote *fetch.
 	role := fetch.Watch(ctx)
 	roleClient := imds.New(imds.Options{ClientEnableState: imds.ClientDisabled, HTTPClient: q.Local})
 	if q.Metadata != nil {
-		roleClient = newIMDS(q.Evidence.Getenv, role.Over(&tokenGate{session: q.Metadata}))
+		roleClient = newIMDS(q.Evidence.Getenv, role.Over(&tokenGate{session: q.Metadata, inPod: q.Evidence.InPod}))
 	}
-	fromRole := false
+	fromRole, client := false, &lateDoer{q.Outbound}
 	cfg, err := config.LoadDefaultConfig(ctx,
 		config.WithRegion(region),
 		config.WithLogger(logging.Nop{}),
 		config.WithRetryer(func() aws.Retryer { return aws.NopRetryer{} }),
 		config.WithDefaultsMode(aws.DefaultsModeStandard), // "auto" would build a metadata client of its own
-		config.WithAPIOptions([]func(*middleware.Stack) error{sendThrough(remote.Over(q.Outbound))}),
+		config.WithAPIOptions([]func(*middleware.Stack) error{sendThrough(remote.Over(client))}),
 		config.WithEC2RoleCredentialOptions(func(o *ec2rolecreds.Options) { o.Client, fromRole = roleClient, true }),
 		config.WithEndpointCredentialOptions(func(o *endpointcreds.Options) {
 			o.HTTPClient, o.APIOptions = remote.Over(q.Local), nil
@@ -44,6 +68,7 @@ func signIn(ctx context.Context, q platform.Query, region string, remote *fetch.
 			WithRemedy("Check the AWS_* variables and the files under ~/.aws.")
 	}
 
+	client.Doer = outbound(q, cfg)
 	_, err = cfg.Credentials.Retrieve(ctx)
 	switch {
 	case err == nil:
@@ -51,7 +76,10 @@ func signIn(ctx context.Context, q platform.Query, region string, remote *fetch.
 	case remote.Sent():
 		p := remote.Problem("getting credentials for EC2 DescribeInstances")
 		if p.Status/100 == 4 && p.Status != http.StatusTooManyRequests {
-			p.Reason, p.Remedy = fact.Denied, "Check the role's trust policy, and the pod's Pod Identity association or IRSA annotation."
+			p.Reason, p.Remedy = fact.Denied, "Check the role's trust policy, and the AWS_* variables."
+			if q.Evidence.InPod {
+				p.Remedy = "Check the role's trust policy, and the pod's Pod Identity association or IRSA annotation."
+			}
 			if isThrottle(err) {
 				p.Reason, p.Remedy = fact.Throttled, ""
 			}
@@ -61,7 +89,7 @@ func signIn(ctx context.Context, q platform.Query, region string, remote *fetch.
 		if p := role.Problem("getting the instance role's credentials"); !q.NoIdentity(p) {
 			return cfg, p
 		}
-		return cfg, fact.Absent("there are no AWS credentials").WithRemedy(grantRemedy)
+		return cfg, fact.Absent("there are no AWS credentials").WithRemedy(grantRemedy(q.Evidence))
 	default:
 		return cfg, fact.Fail(fact.Denied, "the AWS credentials that are configured cannot be read").
 			WithRemedy("Check that the token file or the credential process named by the AWS_* variables is there.")

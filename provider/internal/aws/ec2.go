@@ -25,6 +25,8 @@ func describeInstance(ctx context.Context, q platform.Query) (platform.Answer, e
 	switch {
 	case fargate.In(q.Evidence):
 		return platform.Answer{}, fact.Absent("a Fargate node has no instance to describe")
+	case hyperPod.In(q.Evidence):
+		return platform.Answer{}, fact.Absent("a SageMaker HyperPod instance is not in your account")
 	case !instanceID.Matches(id) || !isRegion(region):
 		return platform.Answer{}, fact.Absent("the instance's ID or region is not known")
 	}
@@ -42,7 +44,7 @@ func describeInstance(ctx context.Context, q platform.Query) (platform.Answer, e
 		IncludeManagedResources: aws.Bool(true), // Auto Mode's instances are hidden otherwise
 	})
 	if err != nil {
-		return platform.Answer{}, explainEC2(err, watcher.Problem("EC2 DescribeInstances"))
+		return platform.Answer{}, explainEC2(q.Evidence, err, watcher.Problem("EC2 DescribeInstances"))
 	}
 	if out.Reservations == nil {
 		return platform.Answer{}, fact.Fail(fact.BadReply, "the reply to EC2 DescribeInstances is not EC2's")
@@ -78,7 +80,7 @@ func answerFor(owner string, instance types.Instance) platform.Answer {
 }
 
 // explainEC2 corrects p by EC2's error code, which says more than the status.
-func explainEC2(err error, p *fact.Problem) *fact.Problem {
+func explainEC2(e *platform.Evidence, err error, p *fact.Problem) *fact.Problem {
 	var code string
 	if apiErr, ok := errors.AsType[smithy.APIError](err); ok {
 		code = apiErr.ErrorCode()
@@ -89,7 +91,7 @@ func explainEC2(err error, p *fact.Problem) *fact.Problem {
 	case code == "AuthFailure", code == "RequestExpired", code == "OptInRequired", code == "Blocked":
 		p.Reason, p.Remedy = fact.Denied, "Check that the credentials are valid in this partition, and that the clock is right."
 	case code == "UnauthorizedOperation", p.Reason == fact.Denied:
-		p.Reason, p.Remedy = fact.Denied, grantRemedy
+		p.Reason, p.Remedy = fact.Denied, grantRemedy(e)
 	case !p.Failed(): // EC2 itself never says 404
 		p.Reason = fact.BadReply
 	}

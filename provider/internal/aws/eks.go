@@ -12,6 +12,10 @@ var (
 		`api\.amazonwebservices\.(?:com\.cn|eu)|c2s\.ic\.gov|sc2s\.sgov\.gov|cloud\.adc-e\.uk|csp\.hci\.ic\.gov)/id/`)
 	eksHybridID = fact.NewPattern(`^eks-hybrid:///(?P<region>[^/]+)/(?P<cluster>[^/]+)/`)
 
+	hyperPod = platform.Any(platform.NodeName(fact.NewPattern(`^hyperpod-i-[0-9a-f]+$`), "SageMaker HyperPod's"),
+		platform.When(fact.Node, "the Node's providerID is SageMaker HyperPod's", func(e *platform.Evidence) bool {
+			return strings.Contains(e.Node.ProviderID, "/sagemaker/cluster/")
+		}))
 	hybrid  = platform.Any(platform.ProviderID("eks-hybrid://"), platform.LabelIs("eks.amazonaws.com/compute-type", "hybrid"))
 	fargate = platform.Any(
 		platform.LabelIs("eks.amazonaws.com/compute-type", "fargate"),

@@ -2,7 +2,6 @@ package aws
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"net/http"
 	"strings"
@@ -23,7 +22,7 @@ var disabled = platform.When(fact.Environment, "AWS_EC2_METADATA_DISABLED is tru
 
 func ask(ctx context.Context, e *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
 	watcher := fetch.Watch(ctx)
-	client := newIMDS(e.Getenv, watcher.Over(&tokenGate{session: session}))
+	client := newIMDS(e.Getenv, watcher.Over(&tokenGate{session: session, inPod: e.InPod}))
 
 	// The SDK's own type for this document refuses an empty pendingTime, and accepts {}.
 	out, err := client.GetDynamicData(ctx, &imds.GetDynamicDataInput{Path: "instance-identity/document"})
@@ -31,9 +30,16 @@ func ask(ctx context.Context, e *platform.Evidence, session *fetch.Session) (pla
 		return platform.Answer{}, watcher.Problem("the identity document")
 	}
 	defer out.Content.Close()
-	var doc struct{ AccountID, Region, AvailabilityZone, InstanceID, InstanceType string }
-	if json.NewDecoder(out.Content).Decode(&doc) != nil ||
-		!instanceID.Matches(doc.InstanceID) || !accountID.Matches(doc.AccountID) || !isRegion(doc.Region) {
+	body, _ := io.ReadAll(out.Content) // it is in memory
+	doc, _ := fetch.Decode[struct {
+		AccountID                                          fetch.ID
+		Region, AvailabilityZone, InstanceID, InstanceType string
+	}](body)
+	account := accountID.Find(string(doc.AccountID))
+	if !isRegion(doc.Region) {
+		doc.Region = regionShape.Find(doc.AvailabilityZone)
+	}
+	if !instanceID.Matches(doc.InstanceID) || account == "" && doc.Region == "" {
 		return platform.Answer{}, fetch.WrongShape("the identity document")
 	}
 
@@ -48,7 +54,7 @@ func ask(ctx context.Context, e *platform.Evidence, session *fetch.Session) (pla
 	})
 	answer := platform.Answer{Values: fact.Values{
 		fact.Region: doc.Region, fact.Zone: doc.AvailabilityZone, fact.InstanceType: doc.InstanceType,
-		fact.AccountID: doc.AccountID, fact.InstanceID: doc.InstanceID,
+		fact.AccountID: account, fact.InstanceID: doc.InstanceID,
 		fact.CapacityType: platform.CapacityType(r.Want("instance-life-cycle", nil)),
 	}}
 	// The service lists the keys of the tags, and each value is a request of its own.
@@ -86,6 +92,7 @@ func newIMDS(getenv func(string) string, client fetch.Doer) *imds.Client {
 // a pod one hop too far sees the request stall, and a plain GET refused at once.
 type tokenGate struct {
 	session *fetch.Session
+	inPod   bool
 	noToken *fact.Problem
 }
 
@@ -100,9 +107,12 @@ func (g *tokenGate) Do(req *http.Request) (*http.Response, error) {
 	resp.Body.Close()
 	switch {
 	case g.noToken.Reason == fact.Timeout:
-		p := fact.Fail(fact.HopLimit, "the token request stalled and tokens are required, so the hop limit of 1 keeps pods out").
-			WithRemedy("Nothing is needed while the Node and --cluster-name give the labels you use. Otherwise raise the hop limit " +
-				"(aws ec2 modify-instance-metadata-options --http-put-response-hop-limit 2), or run with hostNetwork.")
+		const raise = "the hop limit (aws ec2 modify-instance-metadata-options --http-put-response-hop-limit 2), or run "
+		p := fact.Fail(fact.HopLimit, "the token request stalled and tokens are required, so the hop limit of 1 keeps containers out").
+			WithRemedy("Raise " + raise + "the container on the host's network.")
+		if g.inPod {
+			p.Remedy = "Nothing is needed while the Node and --cluster-name give the labels you use. Otherwise raise " + raise + "with hostNetwork."
+		}
 		g.session.GiveUp(p)
 		return nil, p
 	case g.noToken.Failed():

@@ -1,6 +1,10 @@
 package aws
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
+)
 
 // tag is an instance tag whose value is fetched only if it is needed.
 type tag struct {
@@ -31,7 +35,7 @@ func clusterFromTags(tags []tag) (cluster, proves string) {
 
 	var all, owned []string
 	for _, t := range tags {
-		if name, ok := strings.CutPrefix(t.key, "kubernetes.io/cluster/"); ok && name != "" {
+		if name, ok := strings.CutPrefix(t.key, "kubernetes.io/cluster/"); ok && platform.WithoutStockName(name) != "" {
 			all = append(all, name)
 			if t.value() == "owned" {
 				owned = append(owned, name)
@@ -44,7 +48,7 @@ func clusterFromTags(tags []tag) (cluster, proves string) {
 	case len(all) == 1:
 		return all[0], ""
 	case len(all) == 0:
-		return valueOf("KubernetesCluster"), ""
+		return platform.WithoutStockName(valueOf("KubernetesCluster")), ""
 	default:
 		return "", ""
 	}

@@ -11,6 +11,9 @@ var (
 	aksIssuer    = fact.NewPattern(`^https://(?P<region>[a-z0-9]+)\.oic\.prod-aks\.azure\.[a-z]+/`)
 	aksClusterID = fact.NewPattern(
 		`(?i)^\s*/subscriptions/(?P<account_id>[^/]+)/resourceGroups/[^/]+/providers/Microsoft\.ContainerService/managedClusters/(?P<cluster>[^/\s]+)/?\s*$`)
+
+	// A virtual node runs its pods in Container Instances, and has none of AKS's own labels.
+	virtualNode = platform.Both(platform.LabelIs("type", "virtual-kubelet"), platform.Label("kubernetes.azure.com/role"))
 )
 
 type aksMetadata struct {
@@ -23,8 +26,8 @@ func AKS() platform.Distribution {
 		Name: "aks", Cloud: "azure", Managed: true,
 		Marker: platform.Any(platform.Label("kubernetes.azure.com/node-image-version"), platform.Label("kubernetes.azure.com/agentpool"),
 			platform.Label("kubernetes.azure.com/mode"), platform.LabelIs("kubernetes.azure.com/managedby", "aks"),
-			platform.Issuer(aksIssuer, "AKS"), platform.Proof("aks", "the machine has an aks-managed tag")),
-		PoolLabels: []string{"kubernetes.azure.com/agentpool"},
+			virtualNode, platform.Issuer(aksIssuer, "AKS"), platform.Proof("aks", "the machine has an aks-managed tag")),
+		PoolLabels: []string{"kubernetes.azure.com/agentpool", "agentpool"},
 		Object: &platform.Object{
 			Ref: platform.ConfigMap("kube-public", "aks-cluster-metadata"), Gives: []fact.Field{fact.Cluster, fact.AccountID},
 			Read: platform.Decode(func(o aksMetadata) fact.Values { return aksClusterID.Extract(o.Data.ClusterResourceID) }),

@@ -65,7 +65,7 @@ func (s *setup) connect(ctx context.Context, q platform.Query) (resourceManager,
 	}
 	// Stack Hub has no managed identities.
 	if who.managed() && (q.Metadata == nil || q.Cloud == hub) {
-		return resourceManager{}, noCredentials()
+		return resourceManager{}, noCredentials(q)
 	}
 	if env, err = discover(ctx, q.Outbound, env); err != nil {
 		return resourceManager{}, err
@@ -107,7 +107,7 @@ func (m resourceManager) get(ctx context.Context, path, action string, versions 
 	}
 	switch status := fact.StatusOf(err); {
 	case status == http.StatusForbidden:
-		err = fact.ProblemOf(err).WithRemedy("Give the identity the Reader role on the node's resource group, or any role with " + action + ".")
+		err = fact.ProblemOf(err).WithRemedy("Give the identity the Reader role on the machine's resource group, or any role with " + action + ".")
 	case status == http.StatusUnauthorized:
 		err = fact.ProblemOf(err).WithRemedy("Resource Manager does not accept the token: check the tenant, and the audience in the environment file.")
 	case err == nil && r.Location == "" && r.ManagedBy == "":

@@ -26,25 +26,30 @@ func Cloud(options Options) (platform.Cloud, error) {
 		return platform.Cloud{}, err
 	}
 	return platform.Cloud{
-		Name:         "azure",
-		Firmware:     firmware,
-		ProviderID:   fact.NewPattern(`(?i)^azure://(?:/subscriptions/(?P<account_id>[^/]+)/)?`),
-		ConfigMarker: platform.When(fact.File, "--azure.config-file is given", func(*platform.Evidence) bool { return options.ConfigFile != "" }),
-		RuledOut:     ruledOut,
-		Variant:      hub,
-		IsVariant:    s.isHub,
-		Ask:          ask,
-		UnreachableHint: "With AKS's IMDS restriction, or on an older Stack Hub stamp, this is expected and the Node answers instead. " +
-			"Otherwise run with hostNetwork, or let the pod's NetworkPolicy allow 169.254.169.254:80.",
-		NodeValues: nodeValues,
-		Candidates: s.candidates,
-		API:        &platform.API{Name: "Azure Resource Manager", Wanted: wanted, Lookup: s.lookup},
+		Name:            "azure",
+		Firmware:        firmware,
+		ProviderID:      fact.NewPattern(`(?i)^azure://(?:/subscriptions/(?P<account_id>[^/]+)/)?`),
+		NodeMarker:      platform.LabelIs("juju.io/cloud", "azure"),
+		ConfigMarker:    platform.When(fact.File, "--azure.config-file is given", func(*platform.Evidence) bool { return options.ConfigFile != "" }),
+		RuledOut:        ruledOut,
+		Variant:         hub,
+		IsVariant:       s.isHub,
+		Ask:             ask,
+		NoService:       virtualNode,
+		UnreachableHint: unreachableHint,
+		Normalize:       normalize,
+		NodeValues:      nodeValues,
+		Candidates:      s.candidates,
+		API:             &platform.API{Name: "Azure Resource Manager", Wanted: wanted, Lookup: s.lookup},
 	}, nil
 }
 
 func ruledOut(e *platform.Evidence) platform.Match {
 	if firmware.In(e) {
 		return platform.ProviderID("moc://")(e)
+	}
+	if virtualNode.In(e) { // it has the next label too
+		return platform.Match{}
 	}
 	return platform.LabelIs("kubernetes.azure.com/managed", "false")(e)
 }
@@ -61,16 +66,28 @@ func (s *setup) isHub(e *platform.Evidence) platform.Match {
 	}
 }
 
-func nodeValues(node platform.Node, values fact.Values) fact.Values {
-	values[fact.Region] = spellRegion(values[fact.Region])
+func unreachableHint(e *platform.Evidence) string {
+	const pod = "run with hostNetwork, or let the pod's NetworkPolicy allow 169.254.169.254:80."
+	switch {
+	case e.Provider == "aks" && e.InPod:
+		return "With AKS's IMDS restriction this is expected, and the Node answers instead. Otherwise " + pod
+	case e.InPod:
+		return "On an older Stack Hub stamp this is expected, and the Node answers instead. Otherwise " + pod
+	default:
+		return "Let the firewall allow 169.254.169.254:80 from the primary network interface. " +
+			"An older Stack Hub stamp has no metadata service: there, set --azure.config-file and --metadata.probe=never."
+	}
+}
+
+func normalize(_ *platform.Evidence, values *fact.Values) {
+	values[fact.Region], values[fact.Zone] = spellRegion(values[fact.Region]), spellRegion(values[fact.Zone])
 	// A machine in no zone has its fault domain in the zone's label.
 	if faultDomain.Matches(values[fact.Zone]) {
 		values[fact.Zone] = ""
 	}
-	values[fact.Zone] = strings.ToLower(values[fact.Zone])
-	if values[fact.InstanceType] == "Virtual" { // a virtual node has no size
-		values[fact.InstanceType] = ""
-	}
+}
+
+func nodeValues(node platform.Node, values fact.Values) fact.Values {
 	return values.Or(fact.Values{
 		fact.CapacityType: platform.CapacityType(node.Label("kubernetes.azure.com/scalesetpriority", "kubernetes.azure.com/priority")),
 	})
@@ -80,6 +97,9 @@ func (s *setup) candidates(e *platform.Evidence) []platform.Candidate {
 	token := aksIssuer.Extract(e.Token.Issuer)
 	file := fact.Values{fact.Region: spellRegion(s.config.location), fact.AccountID: s.config.subscription}
 	candidates := []platform.Candidate{{Source: fact.Token, Values: token}, {Source: fact.File, Values: file}}
+	if detailsOf(e).emptyPriority { // a regular machine, unless the Node says spot
+		candidates = append(candidates, platform.Candidate{Source: fact.Metadata, Rank: platform.LastResort, Values: fact.Values{fact.CapacityType: fact.OnDemand}})
+	}
 	if e.Provider == "aks" {
 		region := cmp.Or(e.Metadata.Values[fact.Region], e.Node.Values()[fact.Region], token[fact.Region], file[fact.Region])
 		candidates = append(candidates, namesInGroups(e, region, s.config.group)...)

@@ -17,16 +17,20 @@ import (
 const imdsVersion = "2021-02-01"
 
 type compute struct {
-	AzEnvironment, Location, Zone, VMSize, VMID, Priority string
-	SubscriptionID, ResourceGroupName, ResourceID         string
+	AzEnvironment, Location, VMSize, VMID         string
+	Zone                                          fetch.ID
+	Priority                                      *string
+	SubscriptionID, ResourceGroupName, ResourceID string
 
 	Tags     string
 	TagsList []struct{ Name, Value string }
 }
 
-// details is what Resource Manager needs to find the machine.
+// details is what else the metadata service said.
 type details struct {
 	environment, resourceGroup, resourceID string
+	// emptyPriority is set if the reply has the key priority, with no value.
+	emptyPriority bool
 }
 
 func (details) IsDetails() {}
@@ -57,8 +61,9 @@ func ask(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (pla
 		return platform.Answer{}, err
 	}
 
-	var c compute
-	if json.Unmarshal(reply.Body, &c) != nil || c.Location == "" || c.VMID == "" && c.SubscriptionID == "" ||
+	c, _ := fetch.Decode[compute](reply.Body)
+	// Any two of these show that the reply is Azure's.
+	if len(slices.DeleteFunc([]string{c.Location, c.VMID, c.SubscriptionID}, func(key string) bool { return key == "" })) < 2 ||
 		strings.Contains(strings.ToLower(c.ResourceID), "/microsoft.hybridcompute/") { // Arc's agent imitates IMDS anywhere
 		return platform.Answer{}, fetch.WrongShape("the instance")
 	}
@@ -79,10 +84,13 @@ func newestVersion(body []byte) string {
 func (c compute) answer() platform.Answer {
 	answer := platform.Answer{
 		Values: fact.Values{
-			fact.Region: spellRegion(c.Location), fact.Zone: spellZone(c.Location, c.Zone), fact.InstanceType: c.VMSize,
-			fact.AccountID: c.SubscriptionID, fact.InstanceID: c.VMID, fact.CapacityType: platform.CapacityType(c.Priority),
+			fact.Region: spellRegion(c.Location), fact.Zone: spellZone(c.Location, string(c.Zone)), fact.InstanceType: c.VMSize,
+			fact.AccountID: c.SubscriptionID, fact.InstanceID: c.VMID,
 		},
-		Details: details{environment: c.AzEnvironment, resourceGroup: c.ResourceGroupName, resourceID: c.ResourceID},
+		Details: details{environment: c.AzEnvironment, resourceGroup: c.ResourceGroupName, resourceID: c.ResourceID, emptyPriority: c.Priority != nil && *c.Priority == ""},
+	}
+	if c.Priority != nil {
+		answer.Values[fact.CapacityType] = platform.CapacityType(*c.Priority)
 	}
 	tags := c.TagsList
 	if tags == nil { // before version 2019-06-04

@@ -57,9 +57,16 @@ func (s *setup) principal(getenv func(string) string) (principal, error) {
 	return p, nil
 }
 
-func noCredentials() error {
+func noCredentials(q platform.Query) error {
+	ways := "a managed identity, "
+	switch {
+	case q.Cloud == hub:
+		ways = ""
+	case q.Evidence.InPod:
+		ways = "workload identity, "
+	}
 	return fact.Absent("there are no Azure credentials").
-		WithRemedy("Give the exporter an identity with the Reader role on the node's resource group: workload identity, AZURE_* variables or --azure.config-file.")
+		WithRemedy("Give the exporter an identity with the Reader role on the machine's resource group: " + ways + "AZURE_* variables or --azure.config-file.")
 }
 
 // token signs in, and returns an access token for Resource Manager.
@@ -94,7 +101,7 @@ func (p principal) token(ctx context.Context, q platform.Query, env environment)
 	problem := watcher.Problem("signing in to Azure")
 	switch {
 	case p.managed() && q.NoIdentity(problem):
-		return "", noCredentials()
+		return "", noCredentials(q)
 	case problem.Status >= http.StatusBadRequest && problem.Status <= http.StatusNotFound:
 		problem.Reason, problem.Cause = fact.Denied, fmt.Sprintf("the sign-in at %s was refused (HTTP %d)", authority, problem.Status)
 		problem.Remedy = "Check the tenant, the client ID, and that its secret, certificate or federated credential is current."

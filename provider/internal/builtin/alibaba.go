@@ -12,7 +12,7 @@ import (
 func alibaba() platform.Cloud {
 	return platform.Cloud{
 		Name:       "alibaba",
-		Firmware:   platform.DMI(platform.ProductName, "Alibaba Cloud ECS"),
+		Firmware:   platform.Any(platform.DMI(platform.ProductName, "Alibaba Cloud ECS"), platform.DMI(platform.SysVendor, "Alibaba Cloud")),
 		ProviderID: fact.NewPattern(`^(?:alicloud://)?(?P<region>[a-z]+(?:-[a-z0-9]+)+)\.(?P<instance_id>i-[0-9a-z]+)$`),
 		Ask:        askAlibaba,
 	}
@@ -31,8 +31,8 @@ func askAlibaba(ctx context.Context, _ *platform.Evidence, session *fetch.Sessio
 		header.Set("X-Aliyun-Ecs-Metadata-Token", token)
 	}
 	r := fetch.KeysUnder(ctx, session, base+"meta-data/", header)
-	region, zone := r.Need("region-id", dashedName), r.Need("zone-id", dashedName)
-	if r.Err() != nil || region == zone {
+	region, zone := r.Need("region-id", dashedName), r.Want("zone-id", dashedName)
+	if region == "" || region == zone {
 		return wrongShape(r.Err())
 	}
 	values := fact.Values{
@@ -47,7 +47,8 @@ var ackClusterID = fact.NewPattern(`^c[0-9a-f]{32}$`)
 func ack() platform.Distribution {
 	return platform.Distribution{
 		Name: "ack", Cloud: "alibaba", Managed: true,
-		Marker: platform.Any(platform.Label("ack.aliyun.com"), platform.Kubelet("-aliyun")),
+		Marker:     platform.Any(platform.Label("ack.aliyun.com"), platform.Kubelet("-aliyun")),
+		PoolLabels: []string{"alibabacloud.com/nodepool-id"},
 		Candidates: func(e *platform.Evidence) []platform.Candidate {
 			return []platform.Candidate{platform.ClusterName(fact.Node, ackClusterID.Find(e.Node.Label("ack.aliyun.com")))}
 		},

@@ -16,20 +16,25 @@ func Clouds(azureOptions azure.Options) ([]platform.Cloud, error) {
 	return []platform.Cloud{
 		aws.Cloud(), gcp(), azure.Local(), azureCloud,
 		oracle(), alibaba(), tencent(), ibm(), digitalOcean(), hetzner(), linode(), scaleway(), vultr(), upCloud(),
-		openStack(), vSphere(),
+		civo(), exoscale(), yandex(), ionos(), nebius(), baidu(), volcengine(), uCloud(), outscale(), flyCloud(),
+		huawei(), ovh(), samsung(), openStack(), vSphere(), nutanix(), proxmox(), harvester(),
 	}, err
 }
 
 // Distributions returns every distribution. The first whose marker is found wins.
 func Distributions() []platform.Distribution {
 	return []platform.Distribution{
+		// Containers outside Kubernetes.
+		azure.ContainerApps(), aws.ECS(), aws.Lambda(), cloudFunctions(), cloudRun(), appEngine(), azure.Functions(), azure.AppService(), fly(),
 		// On a developer's machine.
-		dockerDesktop(), kind(), k3d(), minikube(),
+		dockerDesktop(), rancherDesktop(), kind(), k3d(), minikube(),
 		// These can carry the markers of a managed service.
-		azure.AKSEdge(), azure.AKSOnLocal(), openShift(), gardener(), kops(),
+		azure.AKSEdge(), azure.AKSOnLocal(), gdc(), aws.EKSAnywhere(), openShift(), gardener(), kops(),
 		// Managed services.
 		aws.EKS(), gke(), azure.AKS(), oke(), ack(), tke(), iks(), doks(), lke(), kapsule(), vke(),
+		cce(), mks(), civoK8s(), sks(), yandexK8s(), ionosK8s(), nebiusK8s(), baiduCCE(), volcengineVKE(), uk8s(), samsungSKE(),
 		// A managed service can be built on one of these.
-		azure.AKSEngine(), rke2(), k3s(), microK8s(), talos(),
+		azure.AKSEngine(), tanzu(), kubermatic(), magnum(), deckhouse(), charmed(), canonicalK8s(), mke(), kurl(),
+		rke2(), rke(), k3s(), k0s(), microK8s(), talos(),
 	}
 }

@@ -3,7 +3,6 @@ package builtin
 import (
 	"context"
 	"slices"
-	"strconv"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
@@ -15,6 +14,7 @@ func digitalOcean() platform.Cloud {
 		Name:       "digitalocean",
 		Firmware:   platform.DMI(platform.SysVendor, "DigitalOcean"),
 		ProviderID: fact.NewPattern(`^digitalocean://(?P<instance_id>\d*)`),
+		Normalize:  lowerCaseRegion,
 		Ask:        askDigitalOcean,
 	}
 }
@@ -24,14 +24,14 @@ var doksTag = fact.NewPattern(`^k8s:(?P<cluster>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[
 
 func askDigitalOcean(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
 	doc, err := fetch.JSON[struct {
-		ID     uint64 `json:"droplet_id"`
+		ID     fetch.ID `json:"droplet_id"`
 		Region string
 		Tags   []string
 	}](ctx, session, fetch.Request{URL: fetch.LinkLocal + "/metadata/v1.json"})
-	if err != nil || doc.ID == 0 {
+	if err != nil || !digits.Matches(string(doc.ID)) {
 		return wrongShape(err)
 	}
-	values := fact.Values{fact.Region: doc.Region, fact.InstanceID: strconv.FormatUint(doc.ID, 10)}
+	values := fact.Values{fact.Region: doc.Region, fact.InstanceID: string(doc.ID)}
 	if tags := slices.DeleteFunc(doc.Tags, func(tag string) bool { return !doksTag.Matches(tag) }); len(tags) == 1 {
 		values = values.Or(doksTag.Extract(tags[0]))
 	}
@@ -41,7 +41,7 @@ func askDigitalOcean(ctx context.Context, _ *platform.Evidence, session *fetch.S
 func doks() platform.Distribution {
 	return platform.Distribution{
 		Name: "doks", Cloud: "digitalocean", Managed: true,
-		Marker:     platform.Label("doks.digitalocean.com/node-pool-id"),
-		PoolLabels: []string{"doks.digitalocean.com/node-pool"},
+		Marker:     platform.LabelPrefix("doks.digitalocean.com/"),
+		PoolLabels: []string{"doks.digitalocean.com/node-pool", "doks.digitalocean.com/node-pool-id"},
 	}
 }

@@ -27,48 +27,68 @@ func gcp() platform.Cloud {
 		}),
 		ProviderID: fact.NewPattern(`^gce://(?:(?P<account_id>[^/]+)/(?P<zone>[^/]+)/[^/]+$)?`),
 		Ask:        askGCP,
-		MayAsk:     platform.Variable(gceHostVariable),
-		UnreachableHint: "Under Workload Identity the server takes a few seconds to accept a new pod. If this lasts, let the pod's " +
-			"NetworkPolicy allow 169.254.169.252:988, or 169.254.169.254:80 on Dataplane V2.",
+		NodeMarker: platform.LabelIs("juju.io/cloud", "gce"),
+		MayAsk:     platform.Any(platform.Variable(gceHostVariable), googleServerlessVariables),
+		UnreachableHint: func(e *platform.Evidence) string {
+			if e.Provider != "gke" || !e.InPod {
+				return ""
+			}
+			return "Under Workload Identity the server takes a few seconds to accept a new pod. If this lasts, let the pod's " +
+				"NetworkPolicy allow 169.254.169.252:988, or 169.254.169.254:80 on Dataplane V2."
+		},
 		NodeValues: gcpNodeValues,
 	}
 }
 
-func askGCP(ctx context.Context, e *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
+// gceKeys returns a reader of the metadata server's keys.
+func gceKeys(ctx context.Context, e *platform.Evidence, client fetch.Doer) *fetch.KeyReader {
+	return fetch.NewKeyReader(func(key string) (string, error) { return gceGet(ctx, e, client, key) })
+}
+
+func gceGet(ctx context.Context, e *platform.Evidence, client fetch.Doer, key string) (string, error) {
 	base := fetch.LinkLocal
-	if host := e.Getenv(gceHostVariable); host != "" {
+	if host := e.Env(gceHostVariable); host != "" {
 		base = "http://" + strings.TrimPrefix(host, "http://")
 	}
-	r := fetch.NewKeyReader(func(key string) (string, error) {
-		reply, err := fetch.Send(ctx, session, fetch.Request{
-			URL: base + "/computeMetadata/v1/" + key, Header: http.Header{"Metadata-Flavor": {"Google"}},
-		})
-		if err == nil && reply.Header.Get("Metadata-Flavor") != "Google" {
-			return "", fetch.WrongShape(key)
-		}
-		return reply.Text(), err
-	})
+	reply, err := fetch.Send(ctx, client, fetch.Request{URL: base + "/computeMetadata/v1/" + key, Header: http.Header{"Metadata-Flavor": {"Google"}}})
+	if err == nil && reply.Header.Get("Metadata-Flavor") != "Google" {
+		return "", fetch.WrongShape(key)
+	}
+	return reply.Text(), err
+}
 
+func askGCP(ctx context.Context, e *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
+	r := gceKeys(ctx, e, session)
+	if googleServerlessVariables.In(e) && !appEngineFlexible(e) {
+		if region := r.Want("instance/region", serverlessRegion); region != "" {
+			return readServerless(e, r, region), r.Err()
+		}
+	}
 	zone := r.Need("instance/zone", gceZone)
+	switch {
+	case zone == "":
+		return wrongShape(r.Err())
+	case fillerZone.Matches(zone):
+		return readServerless(e, r, platform.WithoutLastPart(zone)), r.Err()
+	}
+	id := r.Want("instance/id", word)
+	if yandexID.Matches(id) {
+		return wrongShape(nil)
+	}
 	answer := platform.Answer{Values: fact.Values{
-		fact.Region:    platform.WithoutLastPart(zone),
-		fact.Zone:      zone,
+		fact.Region: platform.WithoutLastPart(zone), fact.Zone: zone, fact.InstanceID: digits.Find(id),
 		fact.AccountID: r.Want("project/project-id", gcpProject),
 		fact.Cluster:   r.Want("instance/attributes/cluster-name", nil),
 	}}
-	// kOps sets cluster-name too, but only GKE sets this.
+	// kOps and kube-up set cluster-name too, but only GKE sets this.
 	if r.Want("instance/attributes/cluster-location", nil) != "" {
 		answer.Proves = "gke"
+	} else {
+		answer.Values[fact.Cluster] = platform.WithoutStockName(answer.Values[fact.Cluster])
 	}
-	answer.Values[fact.InstanceID] = r.Want("instance/id", digits)
 	// Workload Identity's server has neither of these.
 	answer.Values[fact.InstanceType] = r.Want("instance/machine-type", gceMachineType)
-	switch r.Want("instance/scheduling/preemptible", nil) {
-	case "TRUE":
-		answer.Values[fact.CapacityType] = fact.Spot
-	case "FALSE":
-		answer.Values[fact.CapacityType] = fact.OnDemand
-	}
+	answer.Values[fact.CapacityType] = capacityIfPreemptible(r.Want("instance/scheduling/preemptible", nil))
 	return answer, r.Err()
 }
 

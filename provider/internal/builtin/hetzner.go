@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -17,6 +18,14 @@ func hetzner() platform.Cloud {
 		Ask:        askHetzner,
 		// Dedicated servers have no metadata service.
 		NoService: platform.Any(platform.ProviderID("hrobot://"), platform.ProviderID("hcloud://bm-")),
+		// They have Hetzner's firmware too, and only a cloud server's product is vServer.
+		MayLackService: platform.Both(platform.DMI(platform.SysVendor, "Hetzner"), platform.Not(platform.DMI(platform.ProductName, "vServer"), "it is no vServer")),
+		Normalize: func(_ *platform.Evidence, values *fact.Values) {
+			// The metadata's key "region" is the network zone, eu-central. Kubernetes's
+			// region is the location, fsn1, which starts the zone's name.
+			location, _, _ := strings.Cut(hetznerDatacenter.Find(values[fact.Zone]), "-")
+			values[fact.Region] = cmp.Or(values[fact.Region], location)
+		},
 	}
 }
 
@@ -26,7 +35,5 @@ func askHetzner(ctx context.Context, _ *platform.Evidence, session *fetch.Sessio
 	// Not the whole document, which holds user data and keys.
 	r := fetch.KeysUnder(ctx, session, fetch.LinkLocal+"/hetzner/v1/metadata/", nil)
 	id, zone := r.Need("instance-id", digits), r.Want("availability-zone", hetznerDatacenter)
-	// The key "region" is the network zone, eu-central. Kubernetes's region is the location, fsn1.
-	location, _, _ := strings.Cut(zone, "-")
-	return platform.Answer{Values: fact.Values{fact.Region: location, fact.Zone: zone, fact.InstanceID: id}}, r.Err()
+	return platform.Answer{Values: fact.Values{fact.Zone: zone, fact.InstanceID: id}}, r.Err()
 }

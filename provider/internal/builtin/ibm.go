@@ -16,7 +16,7 @@ func ibm() platform.Cloud {
 		Name:            "ibm",
 		ProviderID:      fact.NewPattern(`^ibm://(?:(?P<account_id>[^/]*)/[^/]*/[^/]*/(?P<cluster>[^/]*)/)?`),
 		Ask:             askIBM,
-		UnreachableHint: "Only VPC instances with the metadata service enabled answer. Nothing is needed while the Node gives the labels.",
+		UnreachableHint: hint("Only VPC instances have a metadata service, and it has to be enabled. To do without it, set --metadata.probe=never."),
 	}
 }
 
@@ -37,7 +37,7 @@ func askIBM(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (
 		ID, CRN       string
 		Zone, Profile struct{ Name string }
 	}](ctx, session, fetch.Request{URL: base + "/metadata/v1/instance" + version, Header: http.Header{"Authorization": {"Bearer " + grant.Token}}})
-	if err != nil || !strings.HasPrefix(doc.CRN, "crn:") {
+	if err != nil || !strings.HasPrefix(doc.CRN, "crn:") && (doc.ID == "" || doc.Zone.Name == "") {
 		return wrongShape(err)
 	}
 	return platform.Answer{Values: ibmAccount.Extract(doc.CRN).Or(fact.Values{

@@ -10,6 +10,6 @@ var k3dNode = fact.NewPattern(`^k3d-(?P<cluster>.+)-(?:server|agent)-\d+$`)
 func k3d() platform.Distribution {
 	return platform.Distribution{
 		Name: "k3d", Local: true, Candidates: platform.ClusterInNodeName(k3dNode),
-		Marker: platform.Both(k3s().Marker, platform.NodeName(k3dNode, "k3d's")),
+		Marker: platform.Both(k3s().Marker, platform.Any(platform.OSImage("K3s "), platform.NodeName(k3dNode, "k3d's"))),
 	}
 }

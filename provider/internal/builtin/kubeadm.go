@@ -1,8 +1,9 @@
 package builtin
 
 import (
-	"go.yaml.in/yaml/v3"
+	"strings"
 
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
@@ -16,14 +17,29 @@ func kubeadmConfig() *platform.Object {
 	return &platform.Object{
 		Ref: platform.ConfigMap("kube-system", "kubeadm-config"), Gives: []fact.Field{fact.Cluster}, LastResort: true,
 		Read: platform.Decode(func(o kubeadmConfigMap) fact.Values {
-			var config struct {
-				ClusterName string `yaml:"clusterName"`
-			}
-			// kubeadm calls every unnamed cluster "kubernetes".
-			if yaml.Unmarshal([]byte(o.Data.ClusterConfiguration), &config) != nil || config.ClusterName == "kubernetes" {
-				return fact.Values{}
-			}
-			return fact.Values{fact.Cluster: config.ClusterName}
+			return fact.Values{fact.Cluster: platform.WithoutStockName(kubeadmClusterName(o.Data.ClusterConfiguration))}
 		}),
 	}
+}
+
+// kubeadmClusterName parses only the line that has the name. The rest can be
+// large, and a YAML parser needs many times its size in memory.
+func kubeadmClusterName(configuration string) string {
+	const maxParsed = 4 << 10
+	if i := strings.Index("\n"+configuration, "\nclusterName:"); i >= 0 {
+		configuration, _, _ = strings.Cut(configuration[i:], "\n")
+	}
+	if len(configuration) > maxParsed {
+		return ""
+	}
+	top, err := config.ParseYAML([]byte(configuration))
+	if err != nil {
+		return ""
+	}
+	for key, value := range config.Pairs(top) {
+		if key.Value == "clusterName" && !config.IsNull(value) {
+			return value.Value
+		}
+	}
+	return ""
 }

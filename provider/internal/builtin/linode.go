@@ -3,7 +3,6 @@ package builtin
 import (
 	"context"
 	"net/http"
-	"strconv"
 	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
@@ -16,7 +15,10 @@ func linode() platform.Cloud {
 		Name:       "linode",
 		Firmware:   platform.Any(platform.DMI(platform.SysVendor, "Linode"), platform.DMI(platform.SysVendor, "Akamai")),
 		ProviderID: fact.NewPattern(`^linode://(?P<instance_id>\d*)`),
-		Ask:        askLinode,
+		NodeValues: func(node platform.Node, values fact.Values) fact.Values {
+			return values.Or(fact.Values{fact.Region: node.Label("topology.linode.com/region")})
+		},
+		Ask: askLinode,
 	}
 }
 
@@ -26,18 +28,18 @@ func askLinode(ctx context.Context, _ *platform.Evidence, session *fetch.Session
 		return wrongShape(err)
 	}
 	doc, err := fetch.JSON[struct {
-		ID           uint64
+		ID           fetch.ID
 		Region, Type string
 		Account      string `json:"account_euuid"`
 	}](ctx, session, fetch.Request{URL: fetch.LinkLocal + "/v1/instance", Header: http.Header{
 		"Metadata-Token": {strings.Trim(token, `["]`)}, // it may come as a JSON list of one
 		"Accept":         {"application/json"},
 	}})
-	if err != nil || doc.ID == 0 || doc.Region == "" {
+	if err != nil || !digits.Matches(string(doc.ID)) || doc.Region == "" && doc.Type == "" {
 		return wrongShape(err)
 	}
 	return platform.Answer{Values: fact.Values{
-		fact.Region: doc.Region, fact.InstanceType: doc.Type, fact.AccountID: doc.Account, fact.InstanceID: strconv.FormatUint(doc.ID, 10),
+		fact.Region: doc.Region, fact.InstanceType: doc.Type, fact.AccountID: doc.Account, fact.InstanceID: string(doc.ID),
 	}}, nil
 }
 
@@ -46,7 +48,7 @@ var lkeNode = fact.NewPattern(`^lke(?P<cluster>\d+)-\d+-[0-9a-f]+$`)
 func lke() platform.Distribution {
 	return platform.Distribution{
 		Name: "lke", Cloud: "linode", Managed: true,
-		Marker:     platform.Label("lke.linode.com/pool-id"),
+		Marker:     platform.Any(platform.Label("lke.linode.com/pool-id"), platform.Annotation("lke.linode.com/wgip")),
 		PoolLabels: []string{"lke.linode.com/pool-id"},
 		Candidates: platform.ClusterInNodeName(lkeNode),
 	}

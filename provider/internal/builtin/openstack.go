@@ -2,26 +2,45 @@ package builtin
 
 import (
 	"context"
+	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
-// openStack returns OpenStack, under any of its brands.
+// openStack returns OpenStack, under any brand that has no name of its own here.
 func openStack() platform.Cloud {
-	marks := []platform.Marker{platform.DMI(platform.ProductName, "OpenStack Nova"), platform.DMI(platform.ProductName, "OpenStack Compute")}
-	for _, tag := range []string{"OpenStack Nova", "OpenStack Compute", "OpenTelekomCloud", "SAP CCloud VM", "HUAWEICLOUD", "Samsung Cloud Platform"} {
-		marks = append(marks, platform.DMI(platform.ChassisAssetTag, tag))
+	markers := []platform.Marker{platform.DMI(platform.ProductName, "OpenStack Nova"), platform.DMI(platform.ProductName, "OpenStack Compute")}
+	for _, tag := range []string{"OpenStack Nova", "OpenStack Compute", "OpenTelekomCloud", "SAP CCloud VM"} {
+		markers = append(markers, platform.DMI(platform.ChassisAssetTag, tag))
 	}
+	c := openStackBrand("openstack")
+	c.Base, c.AskOnlyIfNamed = "", false
+	c.Firmware, c.ProviderID, c.NodeMarker = platform.Any(markers...), openStackID, platform.LabelIs("juju.io/cloud", "openstack")
+	return c
+}
+
+// openStackBrand returns a cloud that is built on OpenStack, without its markers.
+func openStackBrand(name string) platform.Cloud {
 	return platform.Cloud{
-		Name:            "openstack",
-		Firmware:        platform.Any(marks...),
-		ProviderID:      fact.NewPattern(`^openstack://(?:(?P<region>[^/]*)/(?P<instance_id>[^/]+)$)?`),
-		Ask:             askOpenStack,
-		UnreachableHint: "OpenStack's metadata service is optional. If this cloud has none, set --metadata.probe=never.",
+		Name: name, Base: "openstack", Ask: askOpenStack, AskOnlyIfNamed: true,
+		UnreachableHint: hint("OpenStack's metadata service is optional. If this cloud has none, set --metadata.probe=never."),
+		NodeValues: func(node platform.Node, values fact.Values) fact.Values {
+			return values.Or(openStackID.Extract(node.ProviderID))
+		},
+		// The cloud controller makes the zone's name a valid label value in this way.
+		Normalize: func(_ *platform.Evidence, values *fact.Values) {
+			zone := strings.Trim(notInLabel.Regexp().ReplaceAllString(values[fact.Zone], "-"), "-_.")
+			values[fact.Zone] = zone[:min(len(zone), 63)]
+		},
 	}
 }
+
+var (
+	openStackID = fact.NewPattern(`^openstack://(?:(?P<region>[^/]*)/(?P<instance_id>[^/]+)$)?`)
+	notInLabel  = fact.NewPattern(`[^\w.-]+`)
+)
 
 // A flavor's name is free text, so this only keeps out a page or a document.
 var flavor = fact.NewPattern(`^[^<{\[][^\n]*$`)
@@ -31,14 +50,17 @@ func askOpenStack(ctx context.Context, _ *platform.Evidence, session *fetch.Sess
 		UUID    string
 		Zone    string `json:"availability_zone"`
 		Project string `json:"project_id"`
+		// Huawei adds these two.
+		Region string `json:"region_id"`
+		Type   string `json:"instance_type"`
 	}](ctx, session, fetch.Request{URL: fetch.LinkLocal + "/openstack/latest/meta_data.json"})
 	if err != nil || doc.UUID == "" {
 		return wrongShape(err)
 	}
-	// Only the imitation of EC2 has the flavor.
+	values := fact.Values{fact.Region: doc.Region, fact.Zone: doc.Zone, fact.InstanceType: doc.Type, fact.AccountID: doc.Project, fact.InstanceID: doc.UUID}
 	r := fetch.KeysUnder(ctx, session, fetch.LinkLocal+"/latest/meta-data/", nil)
-	values := fact.Values{
-		fact.Zone: doc.Zone, fact.InstanceType: r.Want("instance-type", flavor), fact.AccountID: doc.Project, fact.InstanceID: doc.UUID,
+	if doc.Type == "" { // only the imitation of EC2 has the flavor
+		values[fact.InstanceType] = r.Want("instance-type", flavor)
 	}
 	return platform.Answer{Values: values}, r.Err()
 }

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strings"
@@ -14,29 +15,59 @@ func oracle() platform.Cloud {
 	return platform.Cloud{
 		Name:       "oracle",
 		Firmware:   platform.DMI(platform.ChassisAssetTag, "OracleCloud.com"),
-		ProviderID: fact.NewPattern(`^(?:oci://)?(?P<instance_id>ocid1\.instance\..+)`),
+		ProviderID: fact.NewPattern(`^(?:oci://)?(?P<instance_id>ocid1\.instance\.(?:[^.]+\.(?P<region>[^.]*)\.)?.+)`),
 		Ask:        askOracle,
+		Normalize:  normalizeOracle,
+		NodeValues: func(node platform.Node, values fact.Values) fact.Values {
+			return values.Or(fact.Values{
+				fact.NodePool:     node.Annotations["oci.oraclecloud.com/node-pool-id"],
+				fact.CapacityType: capacityIfPreemptible(node.Label("oci.oraclecloud.com/oke-is-preemptible")),
+			})
+		},
+		Candidates: func(e *platform.Evidence) []platform.Candidate {
+			pool, _ := e.Metadata.Details.(okePoolID) // the Node may have the pool's name
+			return []platform.Candidate{{Source: fact.Metadata, Rank: platform.LastResort, Values: fact.Values{fact.NodePool: string(pool)}}}
+		},
 	}
+}
+
+type okePoolID string
+
+func (okePoolID) IsDetails() {}
+
+func normalizeOracle(_ *platform.Evidence, values *fact.Values) {
+	// The two oldest regions have a short code in Node labels and OCIDs.
+	switch region := strings.ToLower(values[fact.Region]); region {
+	case "phx":
+		values[fact.Region] = "us-phoenix-1"
+	case "iad":
+		values[fact.Region] = "us-ashburn-1"
+	default:
+		values[fact.Region] = dashedName.Find(region)
+	}
+	// Kubernetes drops the tenancy's prefix from qIZq:PHX-AD-1.
+	values[fact.Zone] = values[fact.Zone][strings.IndexByte(values[fact.Zone], ':')+1:]
 }
 
 func askOracle(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
 	doc, err := fetch.JSON[struct {
 		ID, AvailabilityDomain, Shape, TenantID string
-		CanonicalRegionName                     string // region may be a short code, such as phx
+		CanonicalRegionName                     string
+		Region                                  string
 		Metadata                                struct {
-			Cluster string `json:"oke-cluster-display-name"`
+			Cluster string    `json:"oke-cluster-display-name"`
+			Tenancy string    `json:"oke-tenancy-id"`
+			Pool    okePoolID `json:"oke-pool-id"`
 		}
 	}](ctx, session, fetch.Request{URL: fetch.LinkLocal + "/opc/v2/instance/", Header: http.Header{"Authorization": {"Bearer Oracle"}}})
 	if err != nil || !strings.HasPrefix(doc.ID, "ocid1.instance.") {
 		return wrongShape(err)
 	}
-	answer := platform.Answer{Values: fact.Values{
-		fact.Cluster: doc.Metadata.Cluster, fact.Region: doc.CanonicalRegionName,
-		// Kubernetes drops the tenancy's prefix from qIZq:PHX-AD-1.
-		fact.Zone:         doc.AvailabilityDomain[strings.IndexByte(doc.AvailabilityDomain, ':')+1:],
-		fact.InstanceType: doc.Shape, fact.AccountID: doc.TenantID, fact.InstanceID: doc.ID,
+	answer := platform.Answer{Details: doc.Metadata.Pool, Values: fact.Values{
+		fact.Cluster: doc.Metadata.Cluster, fact.Region: cmp.Or(doc.CanonicalRegionName, doc.Region), fact.Zone: doc.AvailabilityDomain,
+		fact.InstanceType: doc.Shape, fact.AccountID: cmp.Or(doc.TenantID, doc.Metadata.Tenancy), fact.InstanceID: doc.ID,
 	}}
-	if doc.Metadata.Cluster != "" {
+	if doc.Metadata.Cluster != "" || doc.Metadata.Pool != "" {
 		answer.Proves = "oke"
 	}
 	return answer, nil
@@ -45,6 +76,7 @@ func askOracle(ctx context.Context, _ *platform.Evidence, session *fetch.Session
 func oke() platform.Distribution {
 	return platform.Distribution{
 		Name: "oke", Cloud: "oracle", Managed: true,
-		Marker: platform.Any(platform.LabelPrefix("oke.oraclecloud.com/"), platform.Proof("oke", "the instance's metadata names an OKE cluster")),
+		Marker:     platform.Any(platform.LabelPrefix("oke.oraclecloud.com/"), platform.Proof("oke", "the instance's metadata names an OKE cluster")),
+		PoolLabels: []string{"oke.oraclecloud.com/pool.name"},
 	}
 }

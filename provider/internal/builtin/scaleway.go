@@ -1,7 +1,9 @@
 package builtin
 
 import (
+	"cmp"
 	"context"
+	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
@@ -14,25 +16,45 @@ func scaleway() platform.Cloud {
 		Firmware:   platform.DMI(platform.SysVendor, "Scaleway"),
 		ProviderID: fact.NewPattern(`^scaleway://(?:[a-z]+/(?P<zone>(?P<region>[a-z]+-[a-z]+)-\d+)/(?P<instance_id>[^/]+)$)?`),
 		Ask:        askScaleway,
+		Normalize: func(_ *platform.Evidence, values *fact.Values) {
+			values[fact.Zone] = scalewayZone(values[fact.Zone])
+			values[fact.Region] = cmp.Or(platform.WithoutLastPart(values[fact.Zone]), values[fact.Region])
+		},
 	}
+}
+
+// scalewayZone turns an old name, such as par1, into today's.
+func scalewayZone(zone string) string {
+	for city, region := range map[string]string{"par": "fr-par-", "ams": "nl-ams-", "waw": "pl-waw-"} {
+		if number, ok := strings.CutPrefix(zone, city); ok && digits.Matches(number) {
+			return region + number
+		}
+	}
+	return dashedName.Find(zone)
 }
 
 func askScaleway(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
 	doc, err := fetch.JSON[struct {
 		ID, Zone, Project string
 		Type              string `json:"commercial_type"`
+		Location          struct {
+			Zone string `json:"zone_id"`
+		}
 	}](ctx, session, fetch.Request{URL: "http://169.254.42.42/conf?format=json"})
-	if err != nil || doc.Type == "" || !dashedName.Matches(doc.Zone) {
+	zone := cmp.Or(doc.Zone, doc.Location.Zone)
+	if err != nil || doc.ID == "" || zone == "" && doc.Type == "" {
 		return wrongShape(err)
 	}
 	return platform.Answer{Values: fact.Values{
-		fact.Region: platform.WithoutLastPart(doc.Zone), fact.Zone: doc.Zone, fact.InstanceType: doc.Type, fact.AccountID: doc.Project, fact.InstanceID: doc.ID,
+		fact.Zone: zone, fact.InstanceType: doc.Type, fact.AccountID: doc.Project, fact.InstanceID: doc.ID,
 	}}, nil
 }
 
 func kapsule() platform.Distribution {
 	return platform.Distribution{
 		Name: "kapsule", Cloud: "scaleway", Managed: true,
-		Marker: platform.Label("k8s.scaleway.com/kapsule"),
+		Marker:     platform.Label("k8s.scaleway.com/kapsule"),
+		PoolLabels: []string{"k8s.scaleway.com/pool-name", "k8s.scaleway.com/pool"},
+		Candidates: platform.ClusterInLabel("k8s.scaleway.com/kapsule"),
 	}
 }

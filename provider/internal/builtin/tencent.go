@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -15,14 +16,11 @@ func tencent() platform.Cloud {
 		Firmware:   platform.DMIMatches(platform.SysVendor, "Tencent", func(vendor string) bool { return strings.Contains(vendor, "Tencent") }),
 		ProviderID: fact.NewPattern(`^qcloud://(?:.*/(?P<instance_id>ins-[0-9a-z]+)$)?`),
 		Ask:        askTencent,
-		// The Node may say gz, 100003 and QCLOUD, where the metadata service says
-		// ap-guangzhou, ap-guangzhou-3 and a type. One place gets one spelling.
-		NodeValues: func(_ platform.Node, values fact.Values) fact.Values {
-			values[fact.Region] = dashedName.Find(values[fact.Region])
-			values[fact.Zone] = dashedName.Find(values[fact.Zone])
-			if values[fact.InstanceType] == "QCLOUD" {
-				values[fact.InstanceType] = ""
-			}
+		// The Node's usual labels may say gz and 100003, where the metadata service says
+		// ap-guangzhou and ap-guangzhou-3. Only the long forms are used.
+		NodeValues: func(node platform.Node, values fact.Values) fact.Values {
+			values[fact.Zone] = cmp.Or(dashedName.Find(values[fact.Zone]), dashedName.Find(node.Label("topology.com.tencent.cloud.csi.cbs/zone")))
+			values[fact.Region] = cmp.Or(dashedName.Find(values[fact.Region]), platform.WithoutLastPart(values[fact.Zone]))
 			return values
 		},
 	}
@@ -31,12 +29,12 @@ func tencent() platform.Cloud {
 func askTencent(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
 	r := fetch.KeysUnder(ctx, session, "http://metadata.tencentyun.com/latest/meta-data/", nil)
 	// EC2 has placement/region too, but no placement/zone.
-	zone, region := r.Need("placement/zone", dashedName), r.Need("placement/region", dashedName)
-	if r.Err() != nil || region == zone {
+	zone, region := r.Need("placement/zone", dashedName), r.Want("placement/region", dashedName)
+	if zone == "" || region == zone {
 		return wrongShape(r.Err())
 	}
 	values := fact.Values{
-		fact.Region: region, fact.Zone: zone, fact.InstanceType: r.Want("instance/instance-type", word),
+		fact.Region: cmp.Or(region, platform.WithoutLastPart(zone)), fact.Zone: zone, fact.InstanceType: r.Want("instance/instance-type", word),
 		fact.AccountID: r.Want("app-id", digits), fact.InstanceID: r.Want("instance-id", word),
 	}
 	return platform.Answer{Values: values}, r.Err()
@@ -45,6 +43,7 @@ func askTencent(ctx context.Context, _ *platform.Evidence, session *fetch.Sessio
 func tke() platform.Distribution {
 	return platform.Distribution{
 		Name: "tke", Cloud: "tencent", Managed: true,
-		Marker: platform.Any(platform.Label("cloud.tencent.com/node-instance-id"), platform.Kubelet("-tke.")),
+		Marker:     platform.Any(platform.Label("cloud.tencent.com/node-instance-id"), platform.Kubelet("-tke.")),
+		PoolLabels: []string{"tke.cloud.tencent.com/nodepool-id"},
 	}
 }

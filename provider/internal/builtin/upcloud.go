@@ -13,6 +13,7 @@ func upCloud() platform.Cloud {
 		Name:       "upcloud",
 		Firmware:   platform.DMI(platform.SysVendor, "UpCloud"),
 		ProviderID: fact.NewPattern(`^upcloud://+(?P<instance_id>[^/]*)`),
+		NodeMarker: platform.Any(platform.Label("infrastructure.cluster.x-k8s.io/upcloud-vm-uuid"), platform.Annotation("infrastructure.cluster.x-k8s.io/upcloud-vm-uuid")),
 		Ask:        askUpCloud,
 	}
 }

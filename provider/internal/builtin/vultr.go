@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"context"
-	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
@@ -14,7 +13,9 @@ func vultr() platform.Cloud {
 		Name:       "vultr",
 		Firmware:   platform.DMI(platform.SysVendor, "Vultr"),
 		ProviderID: fact.NewPattern(`^vultr://(?P<instance_id>[^/]*)`),
-		Ask:        askVultr,
+		// The service says EWR where the API, and so the Node, says ewr.
+		Normalize: lowerCaseRegion,
+		Ask:       askVultr,
 	}
 }
 
@@ -23,17 +24,16 @@ func askVultr(ctx context.Context, _ *platform.Evidence, session *fetch.Session)
 		ID     string `json:"instance-v2-id"`
 		Region struct{ RegionCode string }
 	}](ctx, session, fetch.Request{URL: fetch.LinkLocal + "/v1.json"})
-	if err != nil || doc.Region.RegionCode == "" {
+	if err != nil || doc.Region.RegionCode == "" && doc.ID == "" {
 		return wrongShape(err)
 	}
-	// The service says EWR where the API, and so the Node, says ewr.
-	return platform.Answer{Values: fact.Values{fact.Region: strings.ToLower(doc.Region.RegionCode), fact.InstanceID: doc.ID}}, nil
+	return platform.Answer{Values: fact.Values{fact.Region: doc.Region.RegionCode, fact.InstanceID: doc.ID}}, nil
 }
 
 func vke() platform.Distribution {
 	return platform.Distribution{
 		Name: "vke", Cloud: "vultr", Managed: true,
-		Marker:     platform.Label("vke.vultr.com/node-pool"),
+		Marker:     platform.LabelPrefix("vke.vultr.com/"),
 		PoolLabels: []string{"vke.vultr.com/node-pool"},
 	}
 }

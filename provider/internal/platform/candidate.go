@@ -20,6 +20,11 @@ const (
 	Stated Rank = iota
 	// Parsed values were cut out of another name. Any stated value beats them.
 	Parsed
+	// LastResort values are used only if no other source has one, and do not
+	// keep any source from being asked.
+	LastResort
+	// BeatsNode values rank just above those of the Node, whatever their source.
+	BeatsNode
 )
 
 // ClusterName returns a candidate for the cluster alone.

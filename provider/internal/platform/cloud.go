@@ -13,10 +13,14 @@ import (
 type Cloud struct {
 	Name string
 
-	// Firmware, ProviderID and ConfigMarker each name the cloud, in that order.
-	// The groups of ProviderID that are named after a field give its value.
+	// Base is the cloud that this one is a brand of. The brand wins where both match.
+	Base string
+
+	// Firmware, ProviderID, NodeMarker and ConfigMarker each name the cloud, in
+	// that order. The groups of ProviderID that are named after a field give its value.
 	Firmware     Marker
 	ProviderID   *fact.Pattern
+	NodeMarker   Marker
 	ConfigMarker Marker
 	// RuledOut marks a machine that only imitates this cloud.
 	RuledOut Marker
@@ -29,13 +33,20 @@ type Cloud struct {
 	Ask AskFunc
 	// MayAsk permits asking the service although nothing names the cloud.
 	MayAsk Marker
+	// AskOnlyIfNamed is for a service whose replies look like another cloud's.
+	AskOnlyIfNamed bool
+	// MayLackService marks a machine on which a service that has never answered is no failure.
+	MayLackService Marker
 	// NoService marks a machine whose metadata service must not be asked.
 	NoService Marker
-	// UnreachableHint is the remedy for a service that does not answer, if that has a usual cause.
-	UnreachableHint string
+	// UnreachableHint is the remedy for a service that does not answer, or "" for the usual one.
+	UnreachableHint func(e *Evidence) string
 
 	// NodeValues completes the values that a Node gives.
 	NodeValues func(node Node, values fact.Values) fact.Values
+	// Normalize is applied to the values of every source but overrides. It gives
+	// each value one spelling, and drops placeholders.
+	Normalize func(e *Evidence, values *fact.Values)
 	// Candidates returns what else the evidence says on this cloud.
 	Candidates func(e *Evidence) []Candidate
 
@@ -69,6 +80,8 @@ type Query struct {
 	// Outbound follows the proxy settings. Local never uses a proxy.
 	Outbound fetch.Doer
 	Local    fetch.Doer
+	// OutboundTrusting is Outbound with more CA certificates, given as PEM.
+	OutboundTrusting func(roots string) fetch.Doer
 	// Metadata is nil if the metadata service may not be asked.
 	Metadata       *fetch.Session
 	MetadataFailed bool

@@ -23,12 +23,16 @@ type Evidence struct {
 	// Metadata and API are what the cloud's metadata service and its API said.
 	Metadata Answer
 	API      Answer
+	// Task is what a container platform's own endpoint said.
+	Task Answer
 	// Object is what the distribution's Kubernetes object said.
 	Object fact.Values
 	// KubeContext is the name of the kubeconfig's current context.
 	KubeContext string
 	// Getenv reads the process's environment.
 	Getenv func(string) string
+	// InPod is set in a Kubernetes pod, which changes what a remedy should say.
+	InPod bool
 
 	// Cloud and Provider are set once they are known. The markers of
 	// distributions can use Cloud.

@@ -76,6 +76,21 @@ func Both(a, b Marker) Marker {
 	}
 }
 
+// Not is found when marker is not.
+func Not(marker Marker, why string) Marker {
+	return When(fact.NoSource, why, func(e *Evidence) bool { return !marker.In(e) })
+}
+
+// OutsidePod is found when marker is, unless the process runs in a Kubernetes pod.
+func OutsidePod(marker Marker) Marker {
+	return func(e *Evidence) Match {
+		if e.Env("KUBERNETES_SERVICE_HOST") != "" {
+			return Match{}
+		}
+		return marker(e)
+	}
+}
+
 // Label is found when the Node has a label with that key.
 func Label(key string) Marker {
 	return When(fact.Node, "the Node has the label "+key, func(e *Evidence) bool {

@@ -43,27 +43,42 @@ func (n Node) Label(keys ...string) string {
 // Values returns what the Node says in the ways that all platforms share.
 func (n Node) Values() fact.Values {
 	values := fact.Values{
-		fact.Cluster:      n.Annotations["cluster.x-k8s.io/cluster-name"],
 		fact.Region:       n.Label("topology.kubernetes.io/region", "failure-domain.beta.kubernetes.io/region"),
 		fact.Zone:         n.Label("topology.kubernetes.io/zone", "failure-domain.beta.kubernetes.io/zone"),
 		fact.InstanceType: n.Label("node.kubernetes.io/instance-type", "beta.kubernetes.io/instance-type"),
 		fact.CapacityType: CapacityType(n.Label("karpenter.sh/capacity-type")),
-		fact.NodePool:     n.Label("karpenter.sh/nodepool"),
+		fact.NodePool:     n.Label("karpenter.sh/nodepool", "karpenter.sh/provisioner-name"),
 	}
-	// Their built-in cloud controllers write their own name here.
-	if t := values[fact.InstanceType]; t == "k3s" || t == "rke2" {
+	// Some cloud controllers write a product's name as the type, and AUTO as the zone.
+	if slices.Contains([]string{"k3s", "rke2", "k0s", "QCLOUD", "BCC", "scp", "ahv-vm", "Virtual"}, values[fact.InstanceType]) {
 		values[fact.InstanceType] = ""
 	}
+	if strings.EqualFold(values[fact.Zone], "AUTO") {
+		values[fact.Zone] = ""
+	}
 	return values
+}
+
+// ClusterAPIName returns the name of the node's cluster object in Cluster API.
+func (n Node) ClusterAPIName() string {
+	return n.Annotations["cluster.x-k8s.io/cluster-name"]
+}
+
+// WithoutStockName returns "" for a name that an installer gives every unnamed cluster.
+func WithoutStockName(cluster string) string {
+	if slices.Contains([]string{"kubernetes", "cluster.local", "kubekey"}, cluster) {
+		return ""
+	}
+	return cluster
 }
 
 // CapacityType translates the clouds' words for how a machine is paid for. A
 // word that means neither spot nor on demand gives "".
 func CapacityType(word string) string {
-	switch strings.ToLower(word) {
-	case "spot", "preemptible", "low":
+	switch word = strings.ToLower(word); {
+	case strings.HasPrefix(word, "spot"), strings.HasPrefix(word, "low"), word == "preemptible":
 		return fact.Spot
-	case "on-demand", "on_demand", "regular", "standard":
+	case word == "on-demand", word == "on_demand", word == "ondemand", word == "regular", word == "standard":
 		return fact.OnDemand
 	}
 	return ""

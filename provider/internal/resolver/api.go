@@ -14,6 +14,7 @@ import (
 // The back-off from a cloud API. Its rate limit is shared by the whole account,
 // so thousands of nodes must not retry often, or all at the same time.
 const (
+	lateTagWait      = 15 * time.Second // before jitter, which up to doubles it
 	firstRefusalWait = 10 * time.Minute
 	lastRefusalWait  = 24 * time.Hour
 	firstOutageWait  = 5 * time.Second
@@ -24,6 +25,8 @@ type apiBackOff struct {
 	// last is the attempt that began the wait, with its RetryAt.
 	last            fact.Attempt
 	refusal, outage time.Duration
+	// answered is set once the API has answered without the value.
+	answered bool
 }
 
 // next returns how long to wait after an attempt that ended with p, or 0.
@@ -34,6 +37,9 @@ func (b *apiBackOff) next(p *fact.Problem) time.Duration {
 		return 0
 	case !p.Failed() && p.Status == 0: // nothing reached the API
 		return 0
+	case !p.Failed() && !b.answered: // tags can arrive after boot
+		b.answered, b.outage = true, 0
+		return lateTagWait + rand.N(lateTagWait)
 	case !p.Failed(), p.Reason == fact.Denied:
 		b.refusal, b.outage = min(max(2*b.refusal, firstRefusalWait), lastRefusalWait), 0
 		return b.refusal
@@ -45,7 +51,7 @@ func (b *apiBackOff) next(p *fact.Problem) time.Duration {
 
 func (d *detection) askAPI(ctx context.Context) {
 	r, id := d.resolver, d.identify(kept)
-	if id.cloud == nil || id.cloud.API == nil {
+	if id.cloud == nil || id.cloud.API == nil || id.hostHidden {
 		return
 	}
 	api, backOff := id.cloud.API, &d.state.backOff
@@ -67,6 +73,9 @@ func (d *detection) askAPI(ctx context.Context) {
 		Evidence: d.evidenceFor(kept, id), Cloud: id.place.Name, Have: have, Detected: detected,
 		Outbound: fetch.Client{Transport: d.route, Method: fact.ViaCloudAPI, Calls: &d.calls},
 		Local:    fetch.Client{Transport: r.Local, Method: fact.ViaCloudAPI, Calls: &d.calls},
+		OutboundTrusting: func(roots string) fetch.Doer {
+			return fetch.Client{Transport: d.route.Trusting(roots), Method: fact.ViaCloudAPI, Calls: &d.calls}
+		},
 		Metadata: d.session, MetadataFailed: d.metadataFailed,
 	}
 	began := time.Now()

@@ -9,25 +9,55 @@ import (
 )
 
 // precedence orders candidates: the highest wins.
-func precedence(c platform.Candidate) int {
-	if c.Rank == platform.Parsed {
-		return int(c.Source - fact.NumSources)
+func precedence(c platform.Candidate) float64 {
+	switch c.Rank {
+	case platform.BeatsNode:
+		return float64(fact.Node) + 0.5
+	case platform.Parsed:
+		return float64(c.Source - fact.NumSources)
+	case platform.LastResort:
+		return float64(c.Source - 2*fact.NumSources)
+	default:
+		return float64(c.Source)
 	}
-	return int(c.Source)
 }
 
 // candidates returns everything that one side of the records says about a
 // machine of this identity, the winner first. The values have not been checked.
 func (d *detection) candidates(v view, id identity) []platform.Candidate {
-	e, dist := d.evidenceFor(v, id), id.distribution
-	all := []platform.Candidate{{Source: fact.Override, Values: d.settings.Overrides}}
-	if dist.Candidates != nil {
-		all = append(all, dist.Candidates(e)...)
+	e := d.evidenceFor(v, id)
+	var all []platform.Candidate
+	if id.distribution.Candidates != nil {
+		all = id.distribution.Candidates(e)
 	}
-	all = append(all,
-		platform.Candidate{Source: fact.Metadata, Values: e.Metadata.Values},
-		platform.Candidate{Source: fact.Node, Values: nodeValues(id, e)},
-		platform.Candidate{Source: fact.CloudAPI, Values: e.API.Values})
+	if !id.hostHidden {
+		for _, c := range d.hostCandidates(id, e) {
+			if id.distribution.Container {
+				c.Values[fact.Cluster] = ""
+			}
+			all = append(all, c)
+		}
+	}
+	if id.cloud != nil && id.cloud.Normalize != nil {
+		for i := range all {
+			id.cloud.Normalize(e, &all[i].Values)
+		}
+	}
+	return sortAndMerge(append(all, platform.Candidate{Source: fact.Override, Values: d.settings.Overrides}))
+}
+
+// hostCandidates returns what the machine and its cluster say.
+func (d *detection) hostCandidates(id identity, e *platform.Evidence) []platform.Candidate {
+	dist := id.distribution
+	node := platform.Candidate{Source: fact.Node, Values: d.nodeValues(id, e)}
+	clusterAPI := platform.ClusterName(fact.Node, e.Node.ClusterAPIName())
+	if dist.Managed { // the service's own name for the cluster can differ
+		clusterAPI.Rank = platform.LastResort
+	}
+	if dist.IgnoreNodeLabels.In(e) {
+		node.Values[fact.Cluster], node.Values[fact.Region], node.Values[fact.AccountID], clusterAPI.Values = "", "", "", fact.Values{}
+	}
+	all := []platform.Candidate{{Source: fact.Metadata, Values: e.Metadata.Values}, clusterAPI, node, {Source: fact.CloudAPI, Values: e.API.Values}}
 	if id.cloud != nil && id.cloud.Candidates != nil {
 		all = append(all, id.cloud.Candidates(e)...)
 	}
@@ -37,7 +67,7 @@ func (d *detection) candidates(v view, id identity) []platform.Candidate {
 	if dist.Local {
 		all = append(all, platform.Candidate{Source: fact.Default, Values: fact.Values{fact.Region: "local"}})
 	}
-	return sortAndMerge(all)
+	return all
 }
 
 // sortAndMerge leaves one candidate for each source and rank. Among those that
@@ -55,17 +85,21 @@ func sortAndMerge(all []platform.Candidate) []platform.Candidate {
 	return merged
 }
 
-func nodeValues(id identity, e *platform.Evidence) fact.Values {
+func (d *detection) nodeValues(id identity, e *platform.Evidence) fact.Values {
 	values := e.Node.Values()
 	values[fact.NodePool] = cmp.Or(e.Node.Label(id.distribution.PoolLabels...), values[fact.NodePool])
-	if c := id.cloud; c != nil {
-		values = values.Or(c.ProviderID.Extract(e.Node.ProviderID))
-		if c.NodeValues != nil {
-			values = c.NodeValues(e.Node, values)
+	c := id.cloud
+	if c == nil {
+		return values
+	}
+	for _, dist := range d.resolver.Distributions {
+		if dist.Managed && dist.Cloud == c.Name {
+			values[fact.NodePool] = cmp.Or(values[fact.NodePool], e.Node.Label(dist.PoolLabels...))
 		}
 	}
-	if id.distribution.IgnoreNodeLabels.In(e) {
-		values[fact.Cluster], values[fact.Region], values[fact.AccountID] = "", "", ""
+	values = values.Or(c.ProviderID.Extract(e.Node.ProviderID))
+	if c.NodeValues != nil {
+		values = c.NodeValues(e.Node, values)
 	}
 	return values
 }

@@ -3,7 +3,6 @@ package resolver
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"slices"
 	"time"
 
@@ -19,12 +18,14 @@ type detection struct {
 	state    state
 	settings *config.Settings
 	// route carries requests to cloud APIs.
-	route http.RoundTripper
+	route *fetch.Route
 
 	began    time.Time
 	nodeName string
-	calls    fetch.Calls
-	attempts []fact.Attempt
+	// inContainer is set on a container platform. Some have the variables of a pod.
+	inContainer, inPod bool
+	calls              fetch.Calls
+	attempts           []fact.Attempt
 	// session is with the cloud's metadata service, if that was asked.
 	session        *fetch.Session
 	metadataFailed bool
@@ -44,6 +45,7 @@ func newDetection(r *Resolver, before state, current config.State) *detection {
 func (d *detection) run(ctx context.Context) *fact.Snapshot {
 	d.readLocal()
 	d.readNode(ctx)
+	d.askTask(ctx)
 	d.askMetadata(ctx)
 	d.readObject(ctx)
 	d.askAPI(ctx)
@@ -56,7 +58,7 @@ func (d *detection) evidence(v view, cloud *platform.Cloud) *platform.Evidence {
 	s := &d.state
 	e := &platform.Evidence{
 		Firmware: s.firmware.kept, Token: s.token.get(v), NodeName: d.nodeName, Node: s.node.get(v),
-		Object: s.object.get(v), KubeContext: string(s.context.get(v)), Getenv: d.resolver.Getenv,
+		Object: s.object.get(v), KubeContext: string(s.context.get(v)), Task: s.task.get(v), Getenv: d.resolver.Getenv, InPod: d.inPod,
 	}
 	if cloud != nil {
 		e.Cloud = cloud.Name
@@ -115,7 +117,7 @@ func failIfSeenBefore(err error, seenBefore bool) error {
 func (d *detection) snapshot() *fact.Snapshot {
 	id, confirmed, e := d.identify(kept), d.identify(fresh), d.evidence(kept, nil)
 	s := &fact.Snapshot{
-		Provider: id.provider, Cloud: id.place, Node: d.nodeName, Managed: id.distribution.Managed,
+		Provider: id.provider, Cloud: id.place, Node: d.nodeLabel(), Managed: id.distribution.Managed,
 		Evidence: slices.Concat(e.Firmware.Items(), e.Token.Items(), e.Node.Items()),
 		Fields:   d.resolveFields(id), Calls: d.calls.All(), At: time.Now(), Took: time.Since(d.began),
 	}

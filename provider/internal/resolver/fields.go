@@ -47,10 +47,11 @@ func (d *detection) keptCandidates(id identity, invalid func(fact.Source, *fact.
 	return all
 }
 
-// values returns the fields so far, with the overrides and without.
+// values returns the fields so far, with the overrides and without. It leaves out
+// last resorts, which must not keep a source from being asked.
 func (d *detection) values(id identity) (have, detected fact.Values) {
 	for _, c := range d.keptCandidates(id, func(fact.Source, *fact.Problem) {}) {
-		if c.Source != fact.Override {
+		if c.Source != fact.Override && c.Rank != platform.LastResort {
 			detected = detected.Or(c.Values)
 		}
 	}

@@ -16,6 +16,8 @@ type identity struct {
 	cloud *platform.Cloud
 	// noCloud says why no cloud is to be looked for, if none is.
 	noCloud string
+	// hostHidden is set in a container whose host is not the user's.
+	hostHidden bool
 }
 
 func choice(name string, match platform.Match) fact.Choice {
@@ -44,10 +46,11 @@ func (d *detection) identify(v view) identity {
 	}
 	e := d.evidence(v, id.cloud)
 	id.distribution, id.provider = d.findDistribution(e)
+	id.hostHidden = id.distribution.HostHidden.In(e)
 	if id.place.Source != fact.Override {
 		d.applyDistribution(&id, e)
 	}
-	if id.cloud != nil && id.place.Source != fact.Override {
+	if id.cloud != nil && id.place.Source != fact.Override && !id.hostHidden {
 		if match := id.cloud.IsVariant.Find(d.evidenceFor(v, id)); match.Found() {
 			id.place = choice(id.cloud.Variant, match)
 		}
@@ -73,7 +76,8 @@ func (d *detection) applyDistribution(id *identity, e *platform.Evidence) {
 		id.noCloud = dist.Name + " hides the machine that it runs on"
 	case noCloud.Found():
 		id.noCloud, source = "this "+dist.Name+" node is outside the cloud that keeps its cluster's record", cmp.Or(noCloud.Source, source)
-	case implied != nil && (forced || id.cloud == nil && !implied.RuledOut.In(e)):
+	case implied == nil, dist.OnCloud != nil && !dist.OnCloud.In(e):
+	case forced, id.hostHidden, id.cloud == nil && !implied.RuledOut.In(e), id.cloud != nil && id.cloud.Name == implied.Base:
 		if forced && !dist.Managed { // it may be on a variant of the cloud
 			source = fact.NoSource
 		}
@@ -105,20 +109,26 @@ func (d *detection) findCloud(v view) (*platform.Cloud, fact.Choice) {
 		func(c *platform.Cloud) platform.Match {
 			return matchIf(c.ProviderID.Matches(e.Node.ProviderID), fact.Node, "the Node's providerID has this cloud's form")
 		},
+		func(c *platform.Cloud) platform.Match { return c.NodeMarker.Find(e) },
 		func(c *platform.Cloud) platform.Match { return c.ConfigMarker.Find(e) },
 		func(c *platform.Cloud) platform.Match {
 			return matchIf(c.Name == d.state.answeredBy && !d.state.metadata.get(v).IsZero(), fact.Metadata, "its metadata service answered")
 		},
 	}
+	var found *platform.Cloud
+	place := fact.Choice{Why: "nothing points to a cloud"}
 	for _, sign := range signs {
 		for i := range d.resolver.Clouds {
 			c := &d.resolver.Clouds[i]
+			if found != nil && c.Base != found.Name { // only a brand can replace the first match
+				continue
+			}
 			if match := sign(c); match.Found() && !c.RuledOut.In(e) {
-				return c, choice(c.Name, match)
+				found, place = c, choice(c.Name, match)
 			}
 		}
 	}
-	return nil, fact.Choice{Why: "nothing points to a cloud"}
+	return found, place
 }
 
 func matchIf(found bool, source fact.Source, why string) platform.Match {

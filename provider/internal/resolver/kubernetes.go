@@ -12,7 +12,7 @@ import (
 
 func (d *detection) readNode(ctx context.Context) {
 	r := d.resolver
-	if r.Kube == nil {
+	if r.Kube == nil || d.inContainer {
 		return
 	}
 	name := d.nodeName
@@ -35,7 +35,7 @@ func (d *detection) readObject(ctx context.Context) {
 		d.state.context.update(kubeContext(r.CurrentContext()), false)
 	}
 	object := id.distribution.Object
-	if r.Kube == nil || object == nil || !d.needs(id, object) {
+	if r.Kube == nil || d.inContainer || object == nil || !d.needs(id, object) {
 		// Its last values are kept, in case the source that now gives those fields
 		// is removed during an outage.
 		return
@@ -73,7 +73,7 @@ func (d *detection) needs(id identity, object *platform.Object) bool {
 	var stated fact.Values
 	inUse := d.state.objectRef == object.Ref && d.state.object.kept != fact.Values{}
 	for _, c := range d.freshCandidates(id) {
-		if c.Rank == platform.Stated && (c.Source > fact.ClusterObject || object.LastResort && !inUse && c.Source == fact.CloudAPI) {
+		if (c.Rank == platform.Stated || c.Rank == platform.BeatsNode) && (c.Source > fact.ClusterObject || object.LastResort && !inUse && c.Source == fact.CloudAPI) {
 			stated = stated.Or(c.Values)
 		}
 	}

@@ -29,6 +29,17 @@ func (d *detection) ask(ctx context.Context, ask platform.AskFunc, e *platform.E
 	return reply{session: session, answer: answer, err: err, began: began, took: time.Since(began)}
 }
 
+// askTask reads a container platform's own endpoint.
+func (d *detection) askTask(ctx context.Context) {
+	id := d.identify(kept)
+	if id.distribution.AskTask == nil || d.resolver.Probe == ProbeNever {
+		return
+	}
+	r := d.ask(ctx, id.distribution.AskTask, d.evidenceFor(kept, id))
+	p := d.addAttempt(fact.Metadata, id.provider.Name, r.began, failIfSeenBefore(r.err, d.state.task.answered))
+	d.state.task.update(r.answer, p != nil)
+}
+
 func (d *detection) askMetadata(ctx context.Context) {
 	id := d.identify(kept)
 	c, e := id.cloud, d.evidenceFor(kept, id)
@@ -36,6 +47,8 @@ func (d *detection) askMetadata(ctx context.Context) {
 	switch {
 	case id.noCloud != "":
 		why = id.noCloud
+	case id.hostHidden:
+		why = "on " + id.provider.Name + " the host is not yours"
 	case c != nil && c.Ask == nil:
 		why = "this cloud has no metadata service"
 	case d.resolver.Probe == ProbeNever:
@@ -48,6 +61,9 @@ func (d *detection) askMetadata(ctx context.Context) {
 	default: // the machine is known to be on this cloud, so no answer is a failure
 		r := d.ask(ctx, c.Ask, e)
 		r.cloud, r.err = c, failIfSeenBefore(r.err, !e.Metadata.IsZero())
+		if p := fact.ProblemOf(r.err); p.Failed() && p.Stack == "" && r.answer.IsZero() && e.Metadata.IsZero() && c.MayLackService.In(e) {
+			r.err = fact.Absent("this machine may have no metadata service: %s", p.Cause)
+		}
 		d.storeMetadata(r)
 		return
 	}
@@ -58,8 +74,9 @@ func (d *detection) askMetadata(ctx context.Context) {
 }
 
 func (d *detection) storeMetadata(r reply) {
-	if p := fact.ProblemOf(r.err); p != nil && p.Remedy == "" && (p.Reason == fact.Timeout || p.Reason == fact.Unreachable) {
-		r.err = p.WithRemedy(r.cloud.UnreachableHint)
+	p := fact.ProblemOf(r.err)
+	if hint := r.cloud.UnreachableHint; hint != nil && p != nil && p.Remedy == "" && (p.Reason == fact.Timeout || p.Reason == fact.Unreachable) {
+		r.err = p.WithRemedy(hint(d.evidenceFor(kept, d.identify(kept))))
 	}
 	d.session, d.metadataFailed = r.session, d.addAttempt(fact.Metadata, r.cloud.Name, r.began, r.err).Failed()
 	if !r.answer.IsZero() {
@@ -74,7 +91,7 @@ func (d *detection) probe(ctx context.Context, e *platform.Evidence) {
 	all := d.resolver.Probe == ProbeAlways || d.resolver.Endpoint != nil && e.Firmware == platform.Firmware{}
 	var clouds []*platform.Cloud
 	for i := range d.resolver.Clouds {
-		if c := &d.resolver.Clouds[i]; c.Ask != nil && (all || c.MayAsk.In(e)) && !c.RuledOut.In(e) && !c.NoService.In(e) {
+		if c := &d.resolver.Clouds[i]; c.Ask != nil && !c.AskOnlyIfNamed && (all || c.MayAsk.In(e)) && !c.RuledOut.In(e) && !c.NoService.In(e) {
 			clouds = append(clouds, c)
 		}
 	}

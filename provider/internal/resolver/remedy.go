@@ -17,31 +17,43 @@ func (d *detection) usualRemedy(source fact.Source, reason fact.Reason) string {
 		}[source.Method()]
 		return "Wait for the " + service + " to recover: the exporter keeps its labels and asks again, at growing intervals."
 	case source.Method() == fact.ViaKubernetes:
-		return kubernetesRemedy(reason)
+		return kubernetesRemedy(reason, d.inPod)
 	case source == fact.Metadata && reason == fact.Denied:
-		return "Check that the metadata service is enabled for this machine, and that no filter in front of it refuses pods."
+		return "Check that the metadata service is enabled for this machine, and that no filter in front of it refuses the exporter."
 	case source == fact.Metadata && reason == fact.BadReply:
 		return "Check what answers at the metadata address. If this machine is not on that cloud, set --cloud-provider."
 	case source == fact.Metadata:
-		return "Let the exporter reach the metadata service: check NetworkPolicy, the firewall and --metadata.timeout. " +
+		return "Let the exporter reach the metadata service: check " + obstacles(d.inPod) + " and --metadata.timeout. " +
 			"To do without it, set --metadata.probe=never."
 	case source == fact.CloudAPI:
-		return "Check the proxy and the firewall between this node and the API. To do without it, set --no-cloud-api."
+		return "Check the proxy and the firewall between this machine and the API. To do without it, set --no-cloud-api."
 	default:
 		return "Correct the value where it is set, or override it with its flag."
 	}
 }
 
-func kubernetesRemedy(reason fact.Reason) string {
-	switch reason {
-	case fact.Denied:
-		return "The API server does not accept the credentials: check the service account's token, or --kubeconfig."
-	case fact.TLS:
-		return "Check that ca.crt under --path.serviceaccount, or the CA in --kubeconfig, is the API server's."
-	case fact.BadReply:
+// obstacles names what can block a request from here.
+func obstacles(inPod bool) string {
+	if inPod {
+		return "NetworkPolicy, the firewall"
+	}
+	return "the firewall"
+}
+
+func kubernetesRemedy(reason fact.Reason, inPod bool) string {
+	switch {
+	case reason == fact.Denied && inPod:
+		return "The API server does not accept the credentials: check the service account's token."
+	case reason == fact.Denied:
+		return "The API server does not accept the credentials: check the user in --kubeconfig."
+	case reason == fact.TLS && inPod:
+		return "Check that ca.crt under --path.serviceaccount is the API server's."
+	case reason == fact.TLS:
+		return "Check that the CA in --kubeconfig is the API server's."
+	case reason == fact.BadReply:
 		return "Check the object's values, and that nothing but the API server answers at its address."
 	default:
-		return "Let the exporter reach the Kubernetes API: check NetworkPolicy, the firewall and --detection.timeout."
+		return "Let the exporter reach the Kubernetes API: check " + obstacles(inPod) + " and --detection.timeout."
 	}
 }
 
@@ -60,8 +72,10 @@ func (d *detection) remedyForEmpty(id identity, f fact.Field) string {
 		instead, otherwise = " Or set --"+f.Flag()+".", "No source here has it. Set --"+f.Flag()+"."
 	}
 	for _, source := range sources {
-		if a := d.attemptAt(source); a != nil && a.Problem.Remedy != "" && mightHave(id, source, f) {
-			return a.Problem.Remedy + instead
+		for _, a := range d.attempts {
+			if a.Source == source && a.Problem.Remedy != "" && mightHave(id, source, f) {
+				return a.Problem.Remedy + instead
+			}
 		}
 	}
 	return otherwise

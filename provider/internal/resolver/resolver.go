@@ -123,7 +123,7 @@ func (r *Resolver) Detect(ctx context.Context, current config.State) (*fact.Snap
 func (r *Resolver) Complete(added *fact.Snapshot, state config.State) *fact.Snapshot {
 	s := *added
 	token, _ := platform.ReadToken(r.ServiceAccount) // only for the node's name
-	s.Node, s.Warnings = cmp.Or(r.NodeName, token.NodeName, s.Node, r.Hostname), slices.Clone(state.Settings.Warnings)
+	s.Node, s.Warnings = cmp.Or(r.nameNode(token, r.Getenv("KUBERNETES_SERVICE_HOST") != ""), s.Node), slices.Clone(state.Settings.Warnings)
 	for f, value := range state.Settings.Overrides {
 		if value != "" {
 			s.Fields[f] = fact.Value{Value: value, Source: fact.Override, Seen: s.At}

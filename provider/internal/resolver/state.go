@@ -57,6 +57,7 @@ type state struct {
 	firmware record[platform.Firmware]
 	token    record[platform.Token]
 	node     record[platform.Node]
+	task     record[platform.Answer]
 	context  record[kubeContext]
 
 	// answeredBy is the cloud that gave metadata and api.
@@ -83,6 +84,7 @@ func (c kubeContext) Or(other kubeContext) kubeContext { return cmp.Or(c, other)
 func (s *state) expire() {
 	s.token.expire()
 	s.node.expire()
+	s.task.expire()
 	s.context.expire()
 	s.metadata.expire()
 	s.object.expire()

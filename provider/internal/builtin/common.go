@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
@@ -19,4 +20,24 @@ var (
 // is not the cloud's own.
 func wrongShape(err error) (platform.Answer, error) {
 	return platform.Answer{}, cmp.Or(err, fetch.WrongShape("the instance"))
+}
+
+func lowerCaseRegion(_ *platform.Evidence, values *fact.Values) {
+	values[fact.Region] = strings.ToLower(values[fact.Region])
+}
+
+// capacityIfPreemptible translates a flag that is true or false, in any letter case.
+func capacityIfPreemptible(flag string) string {
+	switch strings.ToLower(flag) {
+	case "true":
+		return fact.Spot
+	case "false":
+		return fact.OnDemand
+	}
+	return ""
+}
+
+// hint returns a Cloud.UnreachableHint that is the same on every machine.
+func hint(text string) func(*platform.Evidence) string {
+	return func(*platform.Evidence) string { return text }
 }

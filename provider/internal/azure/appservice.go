@@ -1,0 +1,30 @@
+package azure
+
+import (
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
+)
+
+// WEBSITE_OWNER_NAME is the subscription, a plus, and a part whose form varies.
+var websiteOwner = fact.NewPattern(`^(?P<account_id>[0-9a-fA-F-]{36})(?:\+|$)`)
+
+// AppService returns Azure App Service.
+func AppService() platform.Distribution {
+	return platform.Distribution{
+		Name: "app-service", Cloud: "azure", Container: true, HostHidden: platform.Always,
+		Marker: platform.OutsidePod(platform.Variable("WEBSITE_SITE_NAME")),
+		Candidates: func(e *platform.Evidence) []platform.Candidate {
+			return []platform.Candidate{{Source: fact.Environment, Values: websiteOwner.Extract(e.Env("WEBSITE_OWNER_NAME")).Or(fact.Values{
+				fact.Region: e.Env("REGION_NAME"), fact.InstanceID: e.Env("WEBSITE_INSTANCE_ID", "WEBSITE_POD_NAME", "CONTAINER_NAME"),
+			})}}
+		},
+	}
+}
+
+// Functions returns Azure Functions, which runs on App Service. Its own
+// variables are not enough, since its host also runs on a laptop.
+func Functions() platform.Distribution {
+	d := AppService()
+	d.Name, d.Marker = "azure-functions", platform.Both(d.Marker, platform.Variable("FUNCTIONS_WORKER_RUNTIME", "FUNCTIONS_EXTENSION_VERSION"))
+	return d
+}

@@ -1,0 +1,33 @@
+package builtin
+
+import (
+	"context"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
+)
+
+func outscale() platform.Cloud {
+	return platform.Cloud{
+		Name:     "outscale",
+		Firmware: platform.DMI(platform.SysVendor, "3DS Outscale"),
+		Ask:      askOutscale, AskOnlyIfNamed: true,
+		NodeValues: func(_ platform.Node, values fact.Values) fact.Values {
+			return values.Or(outscaleZone.Extract(values[fact.Zone]))
+		},
+	}
+}
+
+var outscaleZone = fact.NewPattern(`^(?P<zone>(?P<region>[a-z]+(?:-[a-z]+)+-\d+)[a-z])$`)
+
+// askOutscale reads a service that imitates EC2's, without tokens.
+func askOutscale(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
+	r := fetch.KeysUnder(ctx, session, fetch.LinkLocal+"/latest/meta-data/", nil)
+	values := outscaleZone.Extract(r.Need("placement/availability-zone", word))
+	if values[fact.Zone] == "" {
+		return wrongShape(r.Err())
+	}
+	values[fact.InstanceType], values[fact.InstanceID] = r.Want("instance-type", word), r.Want("instance-id", word)
+	return platform.Answer{Values: values}, r.Err()
+}

@@ -1,0 +1,45 @@
+package builtin
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
+)
+
+func yandex() platform.Cloud {
+	return platform.Cloud{
+		Name:       "yandex",
+		Firmware:   platform.DMI(platform.SysVendor, "Yandex"),
+		ProviderID: fact.NewPattern(`^yandex://(?P<instance_id>[^/]+$)?`),
+		Ask:        askYandex, AskOnlyIfNamed: true,
+		NodeValues: func(node platform.Node, values fact.Values) fact.Values {
+			return values.Or(fact.Values{
+				fact.Region: platform.WithoutLastPart(values[fact.Zone]), fact.CapacityType: capacityIfPreemptible(node.Label("yandex.cloud/preemptible")),
+			})
+		},
+	}
+}
+
+var (
+	yandexZone = fact.NewPattern(`^(?:projects/[^/]+/zones/)?([a-z][a-z-]*\d-[a-z])$`)
+	// yandexID tells this service from Compute Engine's, whose IDs are numbers.
+	yandexID = fact.NewPattern(`^[a-z][a-z0-9]{19}$`)
+)
+
+// askYandex reads a service that imitates Compute Engine's.
+func askYandex(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
+	r := fetch.KeysUnder(ctx, session, fetch.LinkLocal+"/computeMetadata/v1/instance/", http.Header{"Metadata-Flavor": {"Google"}})
+	zone := r.Need("zone", yandexZone)
+	return platform.Answer{Values: fact.Values{fact.Region: platform.WithoutLastPart(zone), fact.Zone: zone, fact.InstanceID: r.Want("id", word)}}, r.Err()
+}
+
+func yandexK8s() platform.Distribution {
+	return platform.Distribution{
+		Name: "yandex-k8s", Cloud: "yandex", Managed: true,
+		Marker:     platform.LabelPrefix("yandex.cloud/"),
+		PoolLabels: []string{"yandex.cloud/node-group-id"},
+	}
+}
