@@ -1,8 +1,12 @@
 package main
 
 import (
+	"bytes"
+	"crypto/ed25519"
+	"crypto/x509"
 	"fmt"
 	"io"
+	"math/big"
 	"net/http"
 	"os"
 	"os/exec"
@@ -168,7 +172,7 @@ func TestBadStarts(t *testing.T) {
 	for arg, want := range map[string]string{
 		"--nonsense":                           "unknown long flag",
 		"nonsense":                             "nonsense",
-		"--cloud-provider=ekz":                 "eks, gardener",
+		"--cloud-provider=ekz":                 "eks, eks-anywhere",
 		"--metadata.probe=sometimes":           "--metadata.probe: \"sometimes\" is not one of [auto always never]",
 		"--cache.ttl=5":                        "--cache.ttl",
 		"--detection.timeout=0s":               "--detection.timeout",
@@ -207,5 +211,23 @@ func TestLinkedPackages(t *testing.T) {
 	}
 	if heavy := regexp.MustCompile(`(?m)^(k8s\.io|github\.com/(aws|Azure))/.*`).FindAllString(list("./collector"), -1); heavy != nil {
 		t.Errorf("collector links %v", heavy)
+	}
+}
+
+func TestNegativeSerialNumberIsAccepted(t *testing.T) {
+	// Go cannot make such a certificate, so the sign bit is set afterwards. A root's own signature is not checked.
+	der := fake.NewCA().Sign(&x509.Certificate{SerialNumber: big.NewInt(0x7abcdef1)}, ed25519.PublicKey(make([]byte, ed25519.PublicKeySize))).Raw
+	der = bytes.Replace(der, []byte("\x7a\xbc\xde\xf1"), []byte("\x8a\xbc\xde\xf1"), 1)
+	w := world(t, "generic")
+	if code, out, log := command(t, w, "--config.check", "--tls.ca-file="+w.Write("ca.der", string(der))); code != exitOK {
+		t.Errorf("exit %d:\n%s%s", code, out, log)
+	}
+}
+
+func TestNodeLabelIsLowerCaseInACluster(t *testing.T) {
+	for platform, want := range map[string]string{"microk8s": `"node":"nuc"`, "generic": `"node":"NUC"`} {
+		if _, out, _ := command(t, world(t, platform), "detect", "--output=json", "--node-name=NUC"); !strings.Contains(out, want) {
+			t.Errorf("want %s in %s", want, out)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -51,7 +52,7 @@ func (c *checker) configure(route http.RoundTripper, targets []config.Target) {
 		if old.cancel != nil {
 			old.cancel()
 		}
-		if i := slices.Index(targets, old.Target); i >= 0 && route == c.route {
+		if i := slices.IndexFunc(targets, func(t config.Target) bool { return reflect.DeepEqual(t, old.Target) }); i >= 0 && route == c.route {
 			checks[i].last = old.last
 		}
 	}
@@ -96,6 +97,9 @@ func (c *checker) head(ctx context.Context, route http.RoundTripper, target conf
 	reply, err := fetch.Send(ctx, client, fetch.Request{Method: http.MethodHead, URL: target.URL})
 	if result.Status = reply.Status; reply.Status == 0 {
 		result.Problem = fact.ProblemOf(err)
+	} else if valid := target.ValidStatusCodes; len(valid) > 0 && !slices.Contains(valid, reply.Status) {
+		result.Problem = fact.Fail(fact.BadReply, "the answer was HTTP %d, and valid_status_codes is %v", reply.Status, valid).
+			WithRemedy("A proxy that inspects TLS may be answering with its block page: have this host allowed. If the target itself answered, add the status to valid_status_codes.")
 	}
 	result.Took = time.Since(result.At)
 	return result

@@ -8,11 +8,12 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
 // DecodeJSON decodes text into the struct at target. Unknown keys are ignored.
@@ -31,9 +32,38 @@ func DecodeJSON[T any](text []byte, target *T) error {
 	return err
 }
 
+// Member is one key of a JSON object.
+type Member struct {
+	Key   string
+	Value json.RawMessage
+	// Offset is where the key ends.
+	Offset int
+}
+
+// JSONMembers yields the members of a valid JSON object in order, and nothing for other JSON.
+func JSONMembers(text []byte) iter.Seq[Member] {
+	return func(yield func(Member) bool) {
+		decoder := json.NewDecoder(bytes.NewReader(text))
+		if first, _ := decoder.Token(); first != json.Delim('{') {
+			return
+		}
+		for decoder.More() {
+			token, _ := decoder.Token()
+			key, _ := token.(string)
+			member := Member{Key: key, Offset: int(decoder.InputOffset())}
+			if decoder.Decode(&member.Value) != nil || !yield(member) {
+				return
+			}
+		}
+	}
+}
+
 // ParseYAML returns the mapping at the top of text. An empty document is an
 // empty mapping.
 func ParseYAML(text []byte) (*yaml.Node, error) {
+	if countYAMLItems(text) > maxYAMLItems {
+		return nil, errors.New("line 1: the file has more than 100,000 keys and values")
+	}
 	top := &yaml.Node{Kind: yaml.MappingNode}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for found := false; ; {
@@ -54,6 +84,28 @@ func ParseYAML(text []byte) (*yaml.Node, error) {
 	}
 }
 
+// The parser takes about 200 bytes for each key or value, however short it is.
+const maxYAMLItems = 100_000
+
+// countYAMLItems returns an upper bound on the keys and values in text.
+func countYAMLItems(text []byte) (n int) {
+	for line := range bytes.Lines(text) {
+		if line = bytes.TrimSpace(line); bytes.HasPrefix(line, []byte("#")) {
+			continue
+		}
+		for i, c := range line {
+			endsWord := i+1 == len(line) || line[i+1] <= ' '
+			switch {
+			case c == ',', c == '[', c == '{', endsWord && (c == ':' || c == '?'):
+				n += 2
+			case endsWord && c == '-':
+				n++
+			}
+		}
+	}
+	return n
+}
+
 // Pairs yields the keys and values of a YAML mapping, with aliases followed.
 func Pairs(mapping *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 	return func(yield func(key, value *yaml.Node) bool) {
@@ -71,22 +123,22 @@ func IsNull(node *yaml.Node) bool {
 }
 
 var (
-	unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
+	unknownAnchor = fact.NewPattern(`unknown anchor '(.*)' referenced`)
 	// invisibleFault is an indented "key: value" line, or a key, with the wrong kind of space.
-	invisibleFault        = regexp.MustCompile(`(?m)^ *\t\s*\w+:|^ *\w+:\x{a0}`)
-	invisibleFaultMessage = regexp.MustCompile(`cannot start any token|tab character|mapping values|expected ':'`)
+	invisibleFault        = fact.NewPattern(`(?m)^ *\t\s*\w+:|^ *\w+:\x{a0}`)
+	invisibleFaultMessage = fact.NewPattern(`cannot start any token|tab character|mapping values|expected ':'`)
 )
 
 func yamlSyntaxError(text []byte, err error) error {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	// The one message of the parser that quotes its input, which may be a
 	// password that starts with a star.
-	if match := unknownAnchor.FindStringSubmatch(message); match != nil {
+	if match := unknownAnchor.Regexp().FindStringSubmatch(message); match != nil {
 		line := LineAt(text, bytes.Index(text, []byte("*"+match[1])))
 		return fmt.Errorf("line %d: not valid YAML: a value that starts with * needs quotes", line)
 	}
 	// The parser's words for these two do not say what to look for.
-	if at := invisibleFault.FindIndex(text); at != nil && invisibleFaultMessage.MatchString(message) {
+	if at := invisibleFault.Regexp().FindIndex(text); at != nil && invisibleFaultMessage.Matches(message) {
 		return fmt.Errorf("line %d: not valid YAML: a tab or a no-break space stands where a plain space must", LineAt(text, at[0]))
 	}
 	if line, cause, ok := strings.Cut(message, ": "); ok && strings.HasPrefix(line, "line ") {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -81,13 +82,46 @@ func (f *file) setTargets(list *yaml.Node) error {
 	if list.Kind != yaml.SequenceNode {
 		return fmt.Errorf("line %d: connectivity_urls must be a list", list.Line)
 	}
+	if len(list.Content) > MaxTargets {
+		return fmt.Errorf("line %d: connectivity_urls has more than %d items", list.Line, MaxTargets)
+	}
 	for _, item := range list.Content {
+		node := cmp.Or(item.Alias, item)
+		url, codes := node.Value, []int(nil)
+		if node.Kind == yaml.MappingNode {
+			if err := decodeMapping(node, "an item of connectivity_urls", []key{
+				scalar("url", &url, func(text string) (string, error) { return text, nil }),
+				{"valid_status_codes", func(value *yaml.Node) (err error) {
+					codes, err = statusCodes(value)
+					return err
+				}},
+			}); err != nil {
+				return err
+			}
+		}
 		var err error
-		if f.Targets, err = AddTarget(f.Targets, cmp.Or(item.Alias, item).Value); err != nil {
+		if f.Targets, err = AddTarget(f.Targets, url); err != nil {
 			return fmt.Errorf("line %d: an item of connectivity_urls %w", item.Line, err)
 		}
+		f.Targets[len(f.Targets)-1].ValidStatusCodes = codes
 	}
 	return nil
+}
+
+func statusCodes(list *yaml.Node) ([]int, error) {
+	wrong := fmt.Errorf("line %d: valid_status_codes must be a list of numbers from 100 to 599", list.Line)
+	if list.Kind != yaml.SequenceNode || len(list.Content) > 500 {
+		return nil, wrong
+	}
+	var codes []int
+	for _, item := range list.Content {
+		code, err := strconv.Atoi(cmp.Or(item.Alias, item).Value)
+		if err != nil || code < 100 || code > 599 {
+			return nil, wrong
+		}
+		codes = append(codes, code)
+	}
+	return codes, nil
 }
 
 // scalar takes a value as it was typed, so an account ID keeps its leading zeros.

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/pem"
 	"fmt"
 	"reflect"
 	"strings"
@@ -25,6 +26,7 @@ proxy:
 ca_file: ca.pem
 connectivity_urls:
   - https://a.example/ping?key=1
+  - {url: "https://b.example", valid_status_codes: [200, 404]}
 `
 
 func noVariables() fetch.Host {
@@ -40,10 +42,11 @@ func TestConfigFileAsPeopleSaveIt(t *testing.T) {
 		want := Settings{
 			Provider: "eks", Overrides: fact.Values{fact.Cluster: "Prod 1", fact.Region: "eu-west-1", fact.AccountID: "012345678901"},
 			Proxy: fetch.Proxy{HTTP: "http://proxy.example:3128", HTTPS: proxyURL, NoProxy: "a,.b"}, ProxyFrom: loader.ConfigFile,
-			Roots: ca, Targets: []Target{{URL: "https://a.example/ping?key=1", Label: "https://a.example/ping"}},
+			Roots: ca, Targets: []Target{{URL: "https://a.example/ping?key=1", Label: "https://a.example/ping"},
+				{URL: "https://b.example", Label: "https://b.example", ValidStatusCodes: []int{200, 404}}},
 		}
-		if got, err := loader.read(files{}); err != nil || !reflect.DeepEqual(got, want) {
-			t.Errorf("%s: got %+v, %v", form, got, err)
+		if got := loader.load(); got.err != nil || !reflect.DeepEqual(got.settings, want) {
+			t.Errorf("%s: got %+v", form, got)
 		}
 	}
 }
@@ -69,16 +72,36 @@ func TestBadConfigFiles(t *testing.T) {
 		"connectivity_urls: [http://a]":                        "starts with https://",
 		"connectivity_urls: ['https://u:PW@a']":                "user name or password",
 		"connectivity_urls:\n- https://a?PW\n- https://a?more": "line 3: an item of connectivity_urls names the target https://a twice",
-		"\nca_file: missing.pem":                               "line 2: ca_file",
-		"ca_file: config.yml":                                  "holds no certificate",
-		"ca_file: half.pem":                                    "damaged or cut short",
+		"connectivity_urls: [{url: 'https://a', valid_status_codes: [2xx]}]": "numbers from 100 to 599",
+		"connectivity_urls: [{valid_status_codes: [200]}]":                   "starts with https://",
+		"a: [" + strings.Repeat("b,", 60_000) + "]":                          "more than 100,000 keys and values",
+		"\nca_file: missing.pem":                                             "line 2: ca_file",
+		"ca_file: config.yml":                                                "holds no certificate",
+		"ca_file: half.pem":                                                  "damaged or cut short",
 	} {
 		dir := t.TempDir()
-		write(t, dir, "half.pem", ca+ca[:len(ca)/2])
+		write(t, dir, "half.pem", ca[:len(ca)/2])
 		path := write(t, dir, "config.yml", strings.ReplaceAll(text, "PW", password))
 		_, err := (&Loader{Flags: Flags{ConfigFile: path}, Host: noVariables(), Names: []string{"eks"}}).read(files{})
 		if got := fmt.Sprint(err); !strings.HasPrefix(got, path) || !strings.Contains(got, want) || strings.Contains(got, password) {
 			t.Errorf("%.50q gives %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestCAFilesAsPeopleSaveThem(t *testing.T) {
+	first, second := fake.NewCA().PEM(), fake.NewCA().PEM()
+	block, _ := pem.Decode([]byte(first))
+	for name, c := range map[string]struct{ content, want, warning string }{
+		"DER":            {string(block.Bytes), first, ""},
+		"indented":       {"ca.crt: |\n    " + strings.ReplaceAll(first+second, "\n", "\n    "), first + second, ""},
+		"second damaged": {first + strings.Replace(second, "MII", "AAA", 1) + second, first + second, "ca.crt: certificate 2"},
+		"last cut short": {first + second[:200], first, "ca.crt: certificate 2"},
+	} {
+		var s Settings
+		got, err := readRoots(write(t, t.TempDir(), "ca.crt", c.content), s.warn)
+		if warnings := strings.Join(s.Warnings, ""); err != nil || got != c.want || !strings.Contains(warnings, c.warning) || (warnings == "") != (c.warning == "") {
+			t.Errorf("%s: got %v and the warnings %q:\n%s", name, err, warnings, got)
 		}
 	}
 }

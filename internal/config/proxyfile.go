@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -17,23 +18,25 @@ type assignment struct {
 }
 
 func proxyKeys() []string {
-	return []string{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"}
+	return []string{"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "ALL_PROXY"}
 }
 
 func isProxyKey(name string) bool {
 	return slices.Contains(proxyKeys(), strings.ToUpper(name))
 }
 
-func readProxyFile(path string) (fetch.Proxy, error) {
+// readProxyFile adds any other file that it reads to read.
+func readProxyFile(path string, read files, warn warner) (fetch.Proxy, error) {
 	text, err := ReadText(path)
 	if err != nil {
 		return fetch.Proxy{}, err
 	}
-	parse := parseEnvironment
+	var proxy fetch.Proxy
 	if strings.EqualFold(filepath.Ext(path), ".json") {
-		parse = parseAKSEdge
+		proxy, err = readAKSEdge(text, filepath.Dir(path), read, warn.about(path))
+	} else {
+		proxy, err = parseEnvironment(text, warn.about(path))
 	}
-	proxy, err := parse(text)
 	if err != nil {
 		return fetch.Proxy{}, fmt.Errorf("%s: %w", path, err)
 	}
@@ -42,7 +45,7 @@ func readProxyFile(path string) (fetch.Proxy, error) {
 
 // proxyOf applies assignments in order. As in Go's own net/http, a variable in
 // upper case beats another spelling unless it is empty.
-func proxyOf(assignments []assignment) (fetch.Proxy, error) {
+func proxyOf(assignments []assignment, warn warner) (fetch.Proxy, error) {
 	last := func(key string) assignment {
 		var upper, other assignment
 		for _, a := range assignments {
@@ -57,7 +60,17 @@ func proxyOf(assignments []assignment) (fetch.Proxy, error) {
 		}
 		return other
 	}
-	return newProxy(last("HTTP_PROXY"), last("HTTPS_PROXY"), last("NO_PROXY"))
+	proxy, err := newProxy(last("HTTP_PROXY"), last("HTTPS_PROXY"), last("NO_PROXY"))
+	if err != nil || proxy.HTTP != "" && proxy.HTTPS != "" {
+		return proxy, err
+	}
+	// ALL_PROXY may be meant for other programs, so an unusable one is no error.
+	fallback, err := last("ALL_PROXY").proxyURL()
+	if err != nil {
+		warn("%s; it is ignored", err)
+	}
+	proxy.HTTP, proxy.HTTPS = cmp.Or(proxy.HTTP, fallback), cmp.Or(proxy.HTTPS, fallback)
+	return proxy, nil
 }
 
 func newProxy(http, https, noProxy assignment) (fetch.Proxy, error) {

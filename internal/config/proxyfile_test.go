@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
@@ -17,6 +19,8 @@ const (
 	password = "t0ps3cret"
 	proxyURL = "http://svc:" + password + "$1%23@proxy.example:3128"
 )
+
+func ignore(string, ...any) {}
 
 func write(t testing.TB, dir, name, content string) string {
 	path := filepath.Join(dir, name)
@@ -48,6 +52,12 @@ func goodProxyFiles() map[string]string {
 		"proxy.conf":      expand("[Service]\n; site\nEnvironment=HTTP_PROXY=old:1\nEnvironment=\nEnvironment=\"HTTPS_PROXY=ESCAPED\" \\\n  NO_PROXY='a, .b'\n"),
 		"aks.conf":        expand("[Manager]\nDefaultEnvironment=\"HTTPS_PROXY=ESCAPED\"\nDefaultEnvironment=\"no_proxy=a,.b\"\n"),
 		"aksedge.JSON":    expand("{\n\"Arc\": {\"ClientSecret\": \"x\"},\n\"Network\": {\"Proxy\": {\"Http\": null, \"Https\": \"URL\", \"No\": \"a;.b\"}}\n}\n"),
+		"one-line.sh":     expand("export NO_PROXY=a,.b HTTPS_PROXY=URL\n"),
+		"statements.sh":   expand("export no_proxy=\"a,.b\"; export https_proxy='URL';\n"),
+		"continued.sh":    expand("export A= B=1 \\\n  HTTPS_PROXY=URL \\\n  NO_PROXY=a,.b # both\n"),
+		"no-export.sh":    expand("NO_PROXY=a,.b HTTPS_PROXY=URL; export HTTPS_PROXY\n"),
+		"references.sh":   expand("my_proxy=URL\nHTTPS_PROXY=${my_proxy}\nno_proxy=a\nno_proxy=\"$no_proxy,.b\"\nNO_PROXY=$no_proxy\n"),
+		"suse":            expand("PROXY_ENABLED=\"yes\"\nHTTPS_PROXY=\"URL\"\nFTP_PROXY=\"\"\nNO_PROXY=\"a, .b\"\n"),
 		"wrapped.json":    expand(`{"AksEdgeConfig": {"network": {"proxy": {"https": "URL", "no": "a,.b"}}}}` + "\n"),
 	}
 }
@@ -56,8 +66,9 @@ func TestProxyFilesAsPeopleSaveThem(t *testing.T) {
 	want := fetch.Proxy{HTTPS: proxyURL, NoProxy: "a,.b"}
 	for name, text := range goodProxyFiles() {
 		for form, content := range asSaved(text) {
-			if got, err := readProxyFile(write(t, t.TempDir(), name, content)); err != nil || got != want {
-				t.Errorf("%s, %s: got %+v, %v", name, form, got, err)
+			var s Settings
+			if got, err := readProxyFile(write(t, t.TempDir(), name, content), files{}, s.warn); err != nil || got != want || s.Warnings != nil {
+				t.Errorf("%s, %s: got %+v, %v, %q", name, form, got, err, s.Warnings)
 			}
 		}
 	}
@@ -66,9 +77,10 @@ func TestProxyFilesAsPeopleSaveThem(t *testing.T) {
 func TestProxyFilesThatMeanDirect(t *testing.T) {
 	for name, text := range map[string]string{
 		"empty": "", "comment": "#HTTPS_PROXY=a:1\n", "others": "K3S_TOKEN=x\n", "blank": "HTTPS_PROXY=\"\"\n", "unit": "[Service]\n",
+		"suse":       "HTTPS_PROXY=a:1\nproxy_enabled=\"No\"\n",
 		"empty.json": "{ }", "null.json": `{"Network":{"Proxy":null}}`, "no-network.json": `{"SchemaVersion":"1.14"}`,
 	} {
-		if got, err := readProxyFile(write(t, t.TempDir(), name, text)); err != nil || got != (fetch.Proxy{}) {
+		if got, err := readProxyFile(write(t, t.TempDir(), name, text), files{}, ignore); err != nil || got != (fetch.Proxy{}) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}
@@ -83,7 +95,7 @@ func TestBadProxyFiles(t *testing.T) {
 		{"env", "HTTPS_PROXY=ftp://u:PW@proxy", "scheme"},
 		{"env", "HTTPS_PROXY=proxy\u200b.example:1", "is not a proxy URL"},
 		{"env", "HTTPS_PROXY=proxy:99999", "port"},
-		{"env", "HTTPS_PROXY=$HTTP_PROXY", "not expanded"},
+		{"env", "HTTPS_PROXY=$HTTP_PROXY", "no earlier line"},
 		{"env", "HTTPS_PROXY: http://u:PW@proxy:1", "want HTTPS_PROXY=value"},
 		{"env", "http://u:PW@proxy:1", "line 1: want NAME=value"},
 		{"env", "HTTPS_PRO", "line 1: want NAME=value"},
@@ -93,6 +105,10 @@ func TestBadProxyFiles(t *testing.T) {
 		{"env", "H\x00T\x00T\x00P\x00", "UTF-8"},
 		{"env", "A=1\rHTTPS_PROXY=proxy:1\r", "lone CR"},
 		{"env", strings.Repeat("#", MaxFileBytes+1), "larger than 1 MiB"},
+		{"env", "no_proxy=a,b\n" + strings.Repeat("no_proxy=$no_proxy,$no_proxy\n", 99), "expand to more than 4 MiB"},
+		{"env", "export " + strings.Repeat("A=1 ", 100_000), "more than 32 variables"},
+		{"a.json", `{"AksEdgeConfigFile":"missing.json"}`, "AksEdgeConfigFile"},
+		{"a.json", `{"AksEdgeConfigFile":"a.json"}`, "yet another file"},
 		{"conf", "[Service]\nEnvironment=\"HTTPS_PROXY=http://u:PW@", "line 2: Environment has no closing quote"},
 		{"conf", "[Service]\nEnvironment=HTTPS_PROXY = proxy:1", "no spaces"},
 		{"conf", "[Service]\nEnvironmentFile=/etc/environment", "not followed"},
@@ -103,9 +119,40 @@ func TestBadProxyFiles(t *testing.T) {
 		{"a.json", `{"proxies":{"https-proxy":"http://u:PW@proxy:1"}}`, "not an aksedge-config.json"},
 	} {
 		path := write(t, t.TempDir(), c.name, strings.ReplaceAll(c.text, "PW", password))
-		_, err := readProxyFile(path)
+		_, err := readProxyFile(path, files{}, ignore)
 		if text := fmt.Sprint(err); !strings.HasPrefix(text, path) || !strings.Contains(text, c.want) || strings.Contains(text, password) {
 			t.Errorf("%.50q gives %q, want %q", c.text, text, c.want)
+		}
+	}
+}
+
+func TestProxyFileWarnings(t *testing.T) {
+	for _, c := range []struct{ name, text, https, warning string }{
+		{"env", "ALL_PROXY=a:1", "http://a:1", ""},
+		{"env", "all_proxy=a:1\nHTTPS_PROXY=b:1", "http://b:1", ""},
+		{"env", "ALL_PROXY=socks4://a:1", "", "line 1: ALL_PROXY has a scheme"},
+		{"env", "HTTPS_PROXY=a:1\nNO_PROXY=$unset,b", "http://a:1", `line 2: NO_PROXY names a variable ("unset")`},
+		{"env", "HTTPS_PROXI=a:1", "", `"HTTPS_PROXI"`},
+		{"env", "htps_proxy=a:1", "", `"htps_proxy"`},
+		{"env", "HTTPS_PROXY=a:1\nNOPROXY=b", "http://a:1", `"NOPROXY"`},
+		{"env", "CONTAINERD_HTTPS_PROXY=a:1", "", ""},
+		{"conf", "Environment=HTTPS-PROXY=a:1", "", `"HTTPS-PROXY"`},
+		{"a.json", `{"Network":{"Proxy":{"Htps":"a:1"}}}`, "", `"Htps"`},
+		{"a.json", `{"AksEdgeConfig":{"Network":{"Proxi":{"Https":"a:1"}}}}`, "", `"Proxi"`},
+	} {
+		var s Settings
+		got, err := readProxyFile(write(t, t.TempDir(), c.name, c.text), files{}, s.warn)
+		if warnings := strings.Join(s.Warnings, "\n"); err != nil || got.HTTPS != c.https || !strings.Contains(warnings, c.warning) || (warnings == "") != (c.warning == "") {
+			t.Errorf("%q gives %+v, %v and the warnings %q", c.text, got, err, warnings)
+		}
+	}
+}
+
+func TestPasswordsAsPeopleTypeThem(t *testing.T) {
+	for _, typed := range []string{"a^b", "a{b}", "a|b", "a[b]", "a<b>", "a b", "caf\u00e9", "a`b", `a"b`, "a@b", "a;b=c", "$ab", "a:b"} {
+		proxy, err := parseEnvironment([]byte("export HTTPS_PROXY=http://ops:"+typed+"@proxy.example:1"), ignore)
+		if got, _ := fake.Must(url.Parse(proxy.HTTPS)).User.Password(); err != nil || got != typed {
+			t.Errorf("%q gives %q, %v", typed, got, err)
 		}
 	}
 }
@@ -127,25 +174,30 @@ func checkParsed(t *testing.T, proxy fetch.Proxy, err error) {
 	}
 }
 
-func fuzzProxyFile(f *testing.F, parse func([]byte) (fetch.Proxy, error)) {
+func fuzzProxyFile(f *testing.F, parse func([]byte, warner) (fetch.Proxy, error)) {
 	for _, text := range goodProxyFiles() {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		proxy, err := parse(text)
+		proxy, err := parse(text, ignore)
 		checkParsed(t, proxy, err)
 	})
 }
 
 func FuzzEnvironmentFile(f *testing.F) { fuzzProxyFile(f, parseEnvironment) }
-func FuzzAKSEdgeFile(f *testing.F)     { fuzzProxyFile(f, parseAKSEdge) }
+func FuzzAKSEdgeFile(f *testing.F) {
+	fuzzProxyFile(f, func(text []byte, warn warner) (fetch.Proxy, error) {
+		proxy, _, err := parseAKSEdge(text, warn)
+		return proxy, err
+	})
+}
 
 func FuzzProxyURL(f *testing.F) {
 	for _, seed := range []string{proxyURL, "proxy:3128", "https://[::1]", "socks5://u@h/", "[fe80::1%25eth0]:1", strings.Repeat("h", 300)} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		proxy, err := proxyOf([]assignment{{"HTTPS_PROXY", text, 1}})
+		proxy, err := proxyOf([]assignment{{"HTTPS_PROXY", text, 1}}, ignore)
 		checkParsed(t, proxy, err)
 	})
 }

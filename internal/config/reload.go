@@ -85,11 +85,15 @@ func (l load) sameResult(other load) bool {
 func NewReloader(loader Loader) (*Reloader, error) {
 	r := &Reloader{loader: loader}
 	first := r.loader.load()
+	state := State{Settings: &first.settings, Route: r.newRoute(first.settings), LoadedAt: time.Now(), Err: first.err}
 	if first.err != nil {
-		return nil, first.err
+		if !loader.Unattended || !first.settings.Proxy.Unknown {
+			return nil, first.err
+		}
+		state.LoadedAt = time.Unix(0, 0)
 	}
 	r.files = first.files
-	r.state.Store(&State{Settings: &first.settings, Route: r.newRoute(first.settings), LoadedAt: time.Now()})
+	r.state.Store(&state)
 	return r, nil
 }
 

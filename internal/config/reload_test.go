@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -125,6 +126,30 @@ func TestSymlinkSwapOfAConfigMap(t *testing.T) {
 			w.want(name+":1", 1)
 		}
 	})
+}
+
+func TestFileThatKeepsBeingRewrittenIsApplied(t *testing.T) {
+	watch(t, map[string]string{"proxy.env": "HTTPS_PROXY=old:1"}, func(w *watched) {
+		for i := range 5 {
+			write(t, w.dir, "proxy.env", fmt.Sprintf("# written %d times\nHTTPS_PROXY=new:1", i))
+			time.Sleep(401 * time.Millisecond)
+		}
+		if got := w.Current().Settings.Proxy.Label(); got != "http://new:1" {
+			t.Errorf("the proxy is %s", got)
+		}
+	})
+}
+
+func TestFileThatAksEdgeConfigFileNamesIsWatched(t *testing.T) {
+	dir := t.TempDir()
+	named := write(t, dir, "aksedge-config.json", `{"Network":{"Proxy":{"Https":"old:1"}}}`)
+	r := fake.Must(NewReloader(Loader{Flags: Flags{ProxyFile: write(t, dir, "aide.json", `{"AksEdgeConfigFile":".\\aksedge-config.json"}`)}, Host: noVariables()}))
+	write(t, dir, "aksedge-config.json", `{"Network":{"Proxy":{"Https":"new:1"}}}`)
+	r.ReloadIfUnmanaged()
+	_ = os.Remove(named)
+	if r.ReloadIfUnmanaged(); r.Current().Settings.Proxy.Label() != "http://new:1" || r.Current().Err == nil {
+		t.Errorf("the state is %+v", r.Current())
+	}
 }
 
 func TestCAFileThatAppearsLater(t *testing.T) {

@@ -5,33 +5,56 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
-// readRoots returns the certificates of a PEM file, without whatever else it holds.
-func readRoots(path string) (string, error) {
-	text, err := ReadText(path)
+const beginCertificate = "-----BEGIN CERTIFICATE-----"
+
+var indentation = fact.NewPattern(`(?m)^[ \t]+`)
+
+// readRoots returns the certificates of a PEM or DER file as PEM, without
+// whatever else the file holds. One that cannot be parsed is skipped.
+func readRoots(path string, warn warner) (string, error) {
+	data, err := ReadBytes(path)
 	if err != nil {
 		return "", err
 	}
-	const begin = "-----BEGIN CERTIFICATE-----"
-	var roots []byte
-	usable := false
-	// Block by block, since pem.Decode passes over a damaged one in silence.
-	parts := bytes.Split(text, []byte(begin))
-	offset := len(parts[0])
-	for _, part := range parts[1:] {
-		block, _ := pem.Decode(append([]byte(begin), part...))
-		if block == nil || block.Type != "CERTIFICATE" {
-			return "", fmt.Errorf("%s: line %d: the certificate is damaged or cut short", path, LineAt(text, offset))
+	certificates, err := x509.ParseCertificates(data)
+	damaged := 0
+	if err != nil {
+		text, err := ReadText(path)
+		if err != nil {
+			return "", err
 		}
-		root := pem.EncodeToMemory(block)
-		roots = append(roots, root...)
-		// One is proof enough. The rest are parsed when a request first needs them.
-		usable = usable || x509.NewCertPool().AppendCertsFromPEM(root)
-		offset += len(begin) + len(part)
+		// Block by block, since pem.Decode skips a damaged one without saying so.
+		for i, part := range bytes.Split(indentation.Regexp().ReplaceAll(text, nil), []byte(beginCertificate))[1:] {
+			if certificate := parsePEM(append([]byte(beginCertificate), part...)); certificate != nil {
+				certificates = append(certificates, certificate)
+			} else {
+				damaged++
+				warn("%s: certificate %d is damaged or cut short, and is skipped", path, i+1)
+			}
+		}
 	}
-	if !usable {
-		return "", fmt.Errorf("%s: holds no certificate in PEM form, which starts with %s", path, begin)
+	switch {
+	case len(certificates) == 0 && damaged > 0:
+		return "", fmt.Errorf("%s: certificate 1 is damaged or cut short, and the file has no good one", path)
+	case len(certificates) == 0:
+		return "", fmt.Errorf("%s: holds no certificate: want DER, or PEM that starts with %s", path, beginCertificate)
+	}
+	var roots []byte
+	for _, certificate := range certificates {
+		roots = append(roots, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Raw})...)
 	}
 	return string(roots), nil
+}
+
+func parsePEM(text []byte) *x509.Certificate {
+	block, _ := pem.Decode(text)
+	if block == nil || block.Type != "CERTIFICATE" {
+		return nil
+	}
+	certificate, _ := x509.ParseCertificate(block.Bytes) // nil with an error
+	return certificate
 }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -27,8 +26,16 @@ type Settings struct {
 	// Roots holds extra root certificates, as PEM.
 	Roots   string
 	Targets []Target
+	// CloudFiles is the result of Loader.ReadCloudFiles.
+	CloudFiles CloudFiles
 	// Warnings name what was skipped or ignored in the files.
 	Warnings []string
+}
+
+// CloudFiles is the content of the files that only one cloud's package can read.
+type CloudFiles interface {
+	// Warnings name what was skipped in them.
+	Warnings() []string
 }
 
 // Flags are the command line's settings. Each replaces its key in the config file.
@@ -44,6 +51,8 @@ type Loader struct {
 	fetch.Host
 	// Names are the providers and clouds that can be forced.
 	Names []string
+	// ReadCloudFiles may be nil. It calls watch with each path before it reads it.
+	ReadCloudFiles func(watch func(paths ...string)) (CloudFiles, error)
 
 	// hadProxyFile is set once the proxy file has been there, good or bad.
 	hadProxyFile bool
@@ -52,11 +61,18 @@ type Loader struct {
 // load reads every file anew. Its error names the file, the line and the key,
 // and quotes no value that could be a secret.
 func (l *Loader) load() load {
-	read := files{}
-	settings, err := l.read(read)
-	return load{settings, read, err}
+	result := load{files: files{}}
+	if result.settings, result.err = l.read(result.files); result.err != nil {
+		return result
+	}
+	s := &result.settings
+	if result.err = l.readProxy(s, result.files); result.err != nil {
+		s.Proxy = fetch.Proxy{Unknown: l.hadProxyFile}
+	}
+	return result
 }
 
+// read reads everything but the proxy file and the proxy variables.
 func (l *Loader) read(read files) (Settings, error) {
 	read.add(l.ConfigFile, l.ProxyFile, l.CAFile)
 	var f file
@@ -70,14 +86,14 @@ func (l *Loader) read(read files) (Settings, error) {
 	if err := l.override(&s); err != nil {
 		return Settings{}, err
 	}
-	if s.Proxy, s.ProxyFrom, err = l.proxy(f); err != nil {
+	if s.Roots, err = l.roots(f, read, s.warn); err != nil {
 		return Settings{}, err
 	}
-	if l.ProxyFile != "" && !l.hadProxyFile {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("the proxy file %s does not exist; it will be read when it appears", l.ProxyFile))
-	}
-	if s.Roots, err = l.roots(f, read); err != nil {
-		return Settings{}, err
+	if l.ReadCloudFiles != nil {
+		if s.CloudFiles, err = l.ReadCloudFiles(read.add); err != nil {
+			return Settings{}, err
+		}
+		s.Warnings = append(s.Warnings, s.CloudFiles.Warnings()...)
 	}
 	return s, nil
 }
@@ -115,12 +131,12 @@ func matchName(name string, names []string) (string, error) {
 	return "", fmt.Errorf("names no known provider or cloud%s; the valid names are %s", mention(name), strings.Join(names, ", "))
 }
 
-var plainWord = regexp.MustCompile(`^[A-Za-z][\w .-]{0,39}$`)
+var plainWord = fact.NewPattern(`^[A-Za-z][\w .-]{0,39}$`)
 
 // mention quotes a name for an error, unless it is not a plain word: it may
 // then be a URL with a password that has slipped into the wrong place.
 func mention(name string) string {
-	if plainWord.MatchString(name) {
+	if plainWord.Matches(name) {
 		return fmt.Sprintf(" (%q)", name)
 	}
 	return ""
@@ -128,15 +144,19 @@ func mention(name string) string {
 
 const fromEnvironment = "the process's environment"
 
-func (l *Loader) proxy(f file) (proxy fetch.Proxy, from string, err error) {
+// readProxy replaces the config file's proxy in s with the one that applies.
+func (l *Loader) readProxy(s *Settings, read files) (err error) {
 	if l.ProxyFile != "" {
-		proxy, err = readProxyFile(l.ProxyFile)
+		proxy, err := readProxyFile(l.ProxyFile, read, s.warn)
 		if l.hadProxyFile = l.hadProxyFile || !errors.Is(err, fs.ErrNotExist); l.hadProxyFile {
-			return proxy, l.ProxyFile, err
+			s.Proxy, s.ProxyFrom = proxy, showPath(l.ProxyFile)
+			return err
 		}
+		s.warn("the proxy file %s does not exist; it will be read when it appears", showPath(l.ProxyFile))
 	}
-	if f.Proxy != (fetch.Proxy{}) {
-		return f.Proxy, l.ConfigFile, nil
+	if s.Proxy != (fetch.Proxy{}) {
+		s.ProxyFrom = l.ConfigFile
+		return nil
 	}
 	var variables []assignment
 	for _, key := range proxyKeys() {
@@ -144,17 +164,18 @@ func (l *Loader) proxy(f file) (proxy fetch.Proxy, from string, err error) {
 			variables = append(variables, assignment{key: name, value: l.Getenv(name)})
 		}
 	}
-	proxy, err = proxyOf(variables)
-	return proxy, fromEnvironment, err
+	s.ProxyFrom = fromEnvironment
+	s.Proxy, err = proxyOf(variables, s.warn)
+	return err
 }
 
-func (l *Loader) roots(f file, read files) (roots string, err error) {
+func (l *Loader) roots(f file, read files, warn warner) (roots string, err error) {
 	switch {
 	case l.CAFile != "":
-		roots, err = readRoots(l.CAFile)
+		roots, err = readRoots(l.CAFile, warn)
 	case f.caFile != "":
 		read.add(f.caFile)
-		if roots, err = readRoots(f.caFile); err != nil {
+		if roots, err = readRoots(f.caFile, warn); err != nil {
 			err = fmt.Errorf("%s: line %d: ca_file: %w", l.ConfigFile, f.caLine, err)
 		}
 	}

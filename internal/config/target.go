@@ -10,12 +10,17 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
+// MaxTargets is the most URLs that the config file may list.
+const MaxTargets = 1000
+
 // Target is a URL to check.
 type Target struct {
 	// URL may hold a secret in its query.
 	URL string
 	// Label is the URL without its query, fit to be shown.
 	Label string
+	// ValidStatusCodes are those that pass the check. With none, any answer does.
+	ValidStatusCodes []int
 }
 
 // AddTarget checks a URL and appends it to targets. No error quotes the URL.

@@ -7,18 +7,25 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// MaxFileBytes is the size of the largest file that is read.
+// MaxFileBytes is the size of the largest file that ReadText and ReadBytes read.
 const MaxFileBytes = 1 << 20
 
 // ReadText returns a file's text as UTF-8 with Unix line ends, whichever of the
 // usual forms of Unicode it was saved in.
 func ReadText(path string) ([]byte, error) {
-	data, err := ReadBytes(path)
+	return ReadLargeText(path, MaxFileBytes)
+}
+
+// ReadLargeText is ReadText with another limit, which is a whole number of MiB.
+func ReadLargeText(path string, limit int) ([]byte, error) {
+	data, err := readLimited(path, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -31,17 +38,21 @@ func ReadText(path string) ([]byte, error) {
 
 // ReadBytes returns a file's bytes, or an error that starts with its path.
 func ReadBytes(path string) ([]byte, error) {
-	data, err := readBytes(path)
+	return readLimited(path, MaxFileBytes)
+}
+
+func readLimited(path string, limit int) ([]byte, error) {
+	data, err := readRegular(path, limit)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", showPath(path), err)
 	}
 	return data, nil
 }
 
-func readBytes(path string) ([]byte, error) {
+func readRegular(path string, limit int) ([]byte, error) {
 	// Opening a pipe can block for ever, and a second read of it finds nothing.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && path != os.DevNull {
 		return nil, errors.New("is not a regular file")
@@ -51,11 +62,20 @@ func readBytes(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxFileBytes+1))
-	if len(data) > MaxFileBytes {
-		return nil, errors.New("is larger than 1 MiB")
+	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("is larger than %d MiB", limit>>20)
 	}
 	return data, err
+}
+
+// showPath hides the password of a proxy URL that was given in place of a file.
+func showPath(path string) string {
+	at := strings.LastIndexByte(path, '@')
+	if colon := strings.IndexByte(path, ':'); colon < 0 || at < colon || filepath.IsAbs(path) {
+		return path
+	}
+	return "***" + path[at:] + " (a URL, where a file is expected)"
 }
 
 // LineAt returns the number of the line that holds the byte at offset.

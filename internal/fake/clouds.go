@@ -25,6 +25,17 @@ func Clouds() map[string]Machine {
 				`"zone":{"name":"us-south-1"},"profile":{"name":"bx2-4x16"}}`,
 		}))
 	ibm.Args = []string{"--metadata.probe=always"} // no firmware names it
+	hetzner := machine("sys_vendor", "Hetzner", likeEC2(Files{
+		"instance-id": "42424242", "region": "eu-central", "availability-zone": "fsn1-dc14",
+	}.Under("/hetzner/v1/metadata/")))
+	hetzner.DMI["product_name"] = "vServer"
+	openStack := func(file, mark, more string) Machine {
+		return machine(file, mark, likeEC2(Files{
+			"/openstack/latest/meta_data.json": `{"uuid":"d8e02d56","project_id":"f7ac731c","admin_pass":"` + Secret + `",` + more + `}`,
+		}))
+	}
+	ovh := openStack("product_name", "OpenStack Nova", `"availability_zone":"nova"`)
+	ovh.Args = []string{"--cloud-provider=ovh"} // only its managed service names it
 	return map[string]Machine{
 		"aws":   Instance().Machine(),
 		"gcp":   GCE("europe-west4-a", nil),
@@ -46,9 +57,7 @@ func Clouds() map[string]Machine {
 		"digitalocean": machine("sys_vendor", "DigitalOcean", Files{
 			"/metadata/v1.json": `{"droplet_id":2756294,"region":"ams3","tags":["k8s:worker"],` + userData + `}`,
 		}),
-		"hetzner": machine("sys_vendor", "Hetzner", likeEC2(Files{
-			"instance-id": "42424242", "region": "eu-central", "availability-zone": "fsn1-dc14",
-		}.Under("/hetzner/v1/metadata/"))),
+		"hetzner": hetzner,
 		"linode": machine("sys_vendor", "Linode", withToken("/v1/token", "Metadata-Token-Expiry-Seconds", "60", Secret, "Metadata-Token", Secret, Files{
 			"/v1/instance": `{"id":53120987,"region":"us-ord","type":"g6-standard-2","account_euuid":"E1AF5EEC-526F"}`,
 		})),
@@ -61,8 +70,18 @@ func Clouds() map[string]Machine {
 		"upcloud": machine("sys_vendor", "UpCloud", Files{
 			"/metadata/v1.json": `{"cloud_name":"upcloud","instance_id":"00bf9504","region":"fi-hel2",` + userData + `}`,
 		}),
-		"openstack": machine("product_name", "OpenStack Nova", likeEC2(Files{
-			"/openstack/latest/meta_data.json": `{"uuid":"d8e02d56","availability_zone":"nova","project_id":"f7ac731c","admin_pass":"` + Secret + `"}`,
-		})),
+		"exoscale": machine("product_name", "Exoscale Compute Platform", Files{
+			"availability-zone": "CH-GVA-2", "instance-id": "5b1f0c2e-77aa", "service-offering": "Small 2gb 2cpu",
+		}.Under("/1.0/meta-data/")),
+		"yandex": machine("sys_vendor", "Yandex", withHeader("Metadata-Flavor", "Google", Require("Metadata-Flavor", "Google", http.StatusForbidden, Files{
+			"zone": "projects/b1g0/zones/ru-central1-d", "id": "fhm3k2l9q0r7s8t1u4v5",
+		}.Under("/computeMetadata/v1/instance/")))),
+		"outscale": machine("sys_vendor", "3DS Outscale", Files{
+			"placement/availability-zone": "cloudgouv-eu-west-1b", "instance-type": "tinav6.c2r4p2", "instance-id": "i-4f1a9c3e",
+		}.Under("/latest/meta-data/")),
+		"openstack": openStack("product_name", "OpenStack Nova", `"availability_zone":"nova"`),
+		"huawei":    openStack("chassis_asset_tag", "HUAWEICLOUD", `"availability_zone":"ap-southeast-3b","region_id":"ap-southeast-3","instance_type":"c7.large.2"`),
+		"samsung":   openStack("chassis_asset_tag", "Samsung Cloud Platform", `"availability_zone":"kr-west1-a"`),
+		"ovh":       ovh,
 	}
 }

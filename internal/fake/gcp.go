@@ -12,14 +12,11 @@ func GCE(zone string, attributes Files) Machine {
 		"project/project-id": "acme-prod", "instance/id": "4520031799277581759", "instance/zone": "projects/73519/zones/" + zone,
 		"instance/machine-type": "projects/73519/machineTypes/n2-standard-4", "instance/scheduling/preemptible": "FALSE",
 	})
-	served := Require("Metadata-Flavor", "Google", http.StatusForbidden, files.Under("/computeMetadata/v1/"))
-	return Machine{
-		Name: "worker-7", DMI: Files{"sys_vendor": "Google", "product_name": "Google Compute Engine"},
-		Metadata: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			w.Header().Set("Metadata-Flavor", "Google")
-			served(w, r)
-		}),
-	}
+	return Machine{Name: "worker-7", DMI: Files{"sys_vendor": "Google", "product_name": "Google Compute Engine"}, Metadata: googleServer(files)}
+}
+
+func googleServer(files Files) http.Handler {
+	return withHeader("Metadata-Flavor", "Google", Require("Metadata-Flavor", "Google", http.StatusForbidden, files.Under("/computeMetadata/v1/")))
 }
 
 // GKE returns a spot node under Workload Identity, whose metadata server lacks

@@ -59,6 +59,13 @@ func Require(header, value string, status int, next http.Handler) http.HandlerFu
 	}
 }
 
+func withHeader(name, value string, next http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set(name, value)
+		next.ServeHTTP(w, r)
+	}
+}
+
 // Except sends the requests whose path starts with prefix to special, and the rest to usual.
 func Except(prefix string, special, usual http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {

@@ -6,7 +6,7 @@ import "maps"
 // which the big ones vary.
 func Platforms() map[string]Machine {
 	all := Clouds()
-	for _, more := range []map[string]Machine{eksPlatforms(), azurePlatforms(), managedPlatforms(), distributions()} {
+	for _, more := range []map[string]Machine{eksPlatforms(), azurePlatforms(), managedPlatforms(), distributions(), nodesAlone(), containers()} {
 		maps.Copy(all, more)
 	}
 	all["gke"] = GKE("europe-west4", "europe-west4-b")
@@ -96,7 +96,7 @@ func managedPlatforms() map[string]Machine {
 			Labels:     Labels{"doks.digitalocean.com/node-pool-id": "cdda885e", "doks.digitalocean.com/node-pool": "web"}.Placed("ams3", "", "s-2vcpu-4gb"),
 		}, nil),
 		"lke":     c["linode"].Named("lke18237-26941-60e6a4b1").Joined(Node{ProviderID: "linode://53120987", Labels: Labels{"lke.linode.com/pool-id": "26941"}}, nil),
-		"kapsule": c["scaleway"].Joined(Node{ProviderID: "scaleway://instance/fr-par-2/5a33b4ab", Labels: Labels{"k8s.scaleway.com/kapsule": "0c4e"}}, nil),
+		"kapsule": c["scaleway"].Joined(Node{ProviderID: "scaleway://instance/fr-par-2/5a33b4ab", Labels: Labels{"k8s.scaleway.com/kapsule": "0c4e", "k8s.scaleway.com/pool-name": "web"}}, nil),
 		"vke":     c["vultr"].Joined(Node{ProviderID: "vultr://36e9cf60", Labels: Labels{"vke.vultr.com/node-pool": "main"}.Placed("ewr", "", "vc2-2c-4gb")}, nil),
 	}
 }

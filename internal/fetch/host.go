@@ -15,6 +15,8 @@ type Host struct {
 	Hostname func() (string, error)
 	// Dial opens every connection. Nil is the system's dialer.
 	Dial Dialer
+	// Unattended is set for the server, which starts even if its proxy file is bad.
+	Unattended bool
 	// InMemory, if not nil, receives every request in place of the network. The
 	// simulation needs it, because sockets do not work on a fake clock.
 	InMemory http.RoundTripper

@@ -24,6 +24,9 @@ type Proxy struct {
 	HTTPS string
 	// NoProxy comes from ParseNoProxy.
 	NoProxy string
+	// Unknown is set while the proxy file is bad and none has been good. Every
+	// request then fails, since going direct might be forbidden.
+	Unknown bool
 }
 
 // Label returns scheme://host:port of the HTTPS proxy, or "" if there is none.
@@ -54,12 +57,12 @@ func ParseProxyURL(text string) (string, error) {
 		return "", errors.New("is not UTF-8")
 	}
 	if strings.HasPrefix(text, "$") {
-		return "", errors.New("names a variable, and variables are not expanded; write the URL out")
+		return "", errors.New("names a variable that no earlier line of a proxy file sets; write the URL out")
 	}
 	if !strings.Contains(text, "://") {
 		text = "http://" + text
 	}
-	u, err := url.Parse(text)
+	u, err := url.Parse(escapeUserInfo(text))
 	if err != nil || !isBareHost(u) || strings.ContainsAny(text, "?#") {
 		return "", errors.New(`is not a proxy URL of the form http://user:password@host:port; ` +
 			`in a user name or password, write % as %25, # as %23, / as %2F, ? as %3F and \ as %5C`)
@@ -77,6 +80,24 @@ func ParseProxyURL(text string) (string, error) {
 		return "", fmt.Errorf("has a host that %w", err)
 	}
 	return u.String(), nil
+}
+
+// escapeUserInfo percent-encodes what people put in a password and a URL may
+// not hold. It leaves the five characters that would make the URL ambiguous.
+func escapeUserInfo(text string) string {
+	start, end := strings.Index(text, "://")+len("://"), strings.LastIndexByte(text, '@')
+	if end < start {
+		return text
+	}
+	var escaped strings.Builder
+	for _, r := range text[start:end] {
+		if r > unicode.MaxASCII && unicode.IsPrint(r) || strings.ContainsRune(" \"<>[]^`{|}", r) {
+			escaped.WriteString(url.PathEscape(string(r)))
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	return text[:start] + escaped.String() + text[end:]
 }
 
 func isBareHost(u *url.URL) bool {

@@ -76,6 +76,9 @@ func (r *Route) Close() {
 
 // RoundTrip sends a request. Its error is a *fact.Problem with a remedy.
 func (r *Route) RoundTrip(req *http.Request) (*http.Response, error) {
+	if r.proxy.Unknown {
+		return nil, fact.Fail(fact.Proxy, "the proxy file is bad, so no request is sent").WithRemedy("Correct the proxy file. The log names the line.")
+	}
 	proxy, _ := r.proxyFor(req.URL) // fails only in a CGI program
 	resp, err := r.transport().RoundTrip(req)
 	if err != nil {

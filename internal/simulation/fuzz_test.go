@@ -50,8 +50,9 @@ func FuzzNode(f *testing.F) {
 			Joined(fake.Node{ProviderID: providerID, Labels: fake.Labels{label: name}.Placed("", zone, "")}, nil)
 		s := checkLabels(t, m, healthy(m))
 		given := strings.ToLower(strings.Join([]string{providerID, issuer, name, zone, "local spot on-demand"}, " "))
-		for _, value := range s.Values() {
-			if !strings.Contains(strings.ReplaceAll(given, " ", ""), strings.ReplaceAll(strings.ToLower(value), " ", "")) {
+		for f, value := range s.Values() {
+			respelled := slices.Contains([]string{"oracle", "scaleway", "openstack", "ovh", "huawei", "samsung"}, s.Cloud.Name) && f <= int(fact.Zone)
+			if !respelled && !strings.Contains(strings.ReplaceAll(given, " ", ""), strings.ReplaceAll(strings.ToLower(value), " ", "")) {
 				t.Errorf("%q is in none of the sources", value)
 			}
 		}

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"crypto/tls"
 	"fmt"
 	"log/slog"
@@ -96,7 +97,7 @@ func (h *history) scrapeFor(d time.Duration) {
 }
 
 func TestRandomOutages(t *testing.T) {
-	names := []string{"eks", "eks-api", "gke", "aks", "aks-tag", "k3s", "openshift", "aks-edge", "kind-on-cloud", "doks"}
+	names := []string{"eks", "eks-api", "gke", "aks", "aks-tag", "k3s", "openshift", "aks-edge", "kind-on-cloud", "doks", "ecs-ec2", "ecs-fargate"}
 	for seed := range uint64(60) {
 		name := names[seed%uint64(len(names))]
 		t.Run(fmt.Sprintf("%s/seed %d", name, seed), func(t *testing.T) {
@@ -198,10 +199,14 @@ func (h *history) checkLog(t *testing.T) {
 		} else {
 			states["unnamed"] = "false" // the line with the new labels says so
 		}
+		reasons := map[fact.Source]fact.Reason{} // of each source's first failure
 		for _, a := range s.Attempts {
 			if a.Outcome != fact.Skipped {
-				set(a.Source.String(), string(a.Problem.Reason))
+				reasons[a.Source] = cmp.Or(reasons[a.Source], a.Problem.Reason)
 			}
+		}
+		for source, reason := range reasons {
+			set(source.String(), string(reason))
 		}
 	}
 	if lines := strings.Count(h.log.String(), "\n") - h.reloads; lines != changes {
@@ -228,6 +233,25 @@ func TestSeriesBudgetWithEverySourceFailingInTurn(t *testing.T) {
 		failures := strings.Count(strings.Join(series, ""), "failures_total")
 		if t.Logf("%d series, %d of them failures", len(series), failures); len(series) > 64 || failures < 23 {
 			t.Errorf("got:\n%s", series)
+		}
+	})
+}
+
+func TestTagsThatArriveAfterBootAreAskedForOnceMore(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		untagged := fake.Tagged()
+		untagged.Tags = nil
+		h := startHistory(t, untagged.EKS(), func(*history) {})
+		defer h.Close()
+		wait := func() time.Duration {
+			a := h.Last().Attempts[len(h.Last().Attempts)-1]
+			return a.RetryAt.Sub(a.At)
+		}
+		if first := wait(); first < 15*time.Second || first > 30*time.Second {
+			t.Errorf("the first wait is %s", first)
+		}
+		if h.scrapeFor(time.Minute); wait() != 10*time.Minute {
+			t.Errorf("the second wait is %s", wait())
 		}
 	})
 }

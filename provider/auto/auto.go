@@ -58,7 +58,7 @@ func newDetector(opts []Option) (*detector, error) {
 		d.added = &addedProviders{registry: o.registry}
 		names = slices.Compact(slices.Sorted(slices.Values(append(names, o.registry.Names()...))))
 	}
-	d.reloader, err = config.NewReloader(config.Loader{Flags: o.config, Host: o.host, Names: names})
+	d.reloader, err = config.NewReloader(config.Loader{Flags: o.config, Host: o.host, Names: names, ReadCloudFiles: o.azure.ReadFiles})
 	return &d, err
 }
 

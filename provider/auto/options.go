@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/azure"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/builtin"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/resolver"
 )
@@ -21,6 +23,7 @@ type Option func(*options) error
 type options struct {
 	detection builtin.Options
 	config    config.Flags
+	azure     azure.Options
 	host      fetch.Host
 	registry  *provider.Registry
 }
@@ -38,6 +41,7 @@ func newOptions(opts []Option) (options, error) {
 			return o, err
 		}
 	}
+	o.azure.EnvironmentFile = cmp.Or(o.azure.EnvironmentFile, strings.TrimSpace(o.host.Getenv("AZURE_ENVIRONMENT_FILEPATH")))
 	return o, nil
 }
 
@@ -88,7 +92,7 @@ func WithKubeconfig(path string) Option {
 
 // WithAzureConfigFile reads an azure.json, as the flag --azure.config-file does.
 func WithAzureConfigFile(path string) Option {
-	return set(func(o *options) { o.detection.Azure.ConfigFile = path })
+	return set(func(o *options) { o.azure.ConfigFile = path })
 }
 
 // WithCAFile adds the roots in a PEM file to those trusted for cloud APIs and sign-in.

@@ -53,8 +53,8 @@ func WithSettings(s Settings) Option {
 		}
 		d.NodeName = cmp.Or(s.NodeName, d.NodeName)
 		d.Timeout, d.MetadataTimeout = cmp.Or(s.DetectionTimeout, d.Timeout), cmp.Or(s.MetadataTimeout, d.MetadataTimeout)
-		d.Azure.EnvironmentFile = cmp.Or(s.AzureEnvironmentFile, d.Azure.EnvironmentFile)
-		d.Azure.Endpoint = cmp.Or(s.AzureResourceManagerEndpoint, d.Azure.Endpoint)
+		o.azure.EnvironmentFile = cmp.Or(s.AzureEnvironmentFile, o.azure.EnvironmentFile)
+		o.azure.Endpoint = cmp.Or(s.AzureResourceManagerEndpoint, o.azure.Endpoint)
 		c.Provider, c.ConfigFile, c.ProxyFile = cmp.Or(s.CloudProvider, c.Provider), cmp.Or(s.ConfigFile, c.ConfigFile), cmp.Or(s.ProxyFile, c.ProxyFile)
 		c.Overrides = fact.Values{
 			fact.Cluster: s.ClusterName, fact.Region: s.Region, fact.Zone: s.Zone, fact.InstanceType: s.InstanceType, fact.AccountID: s.AccountID,

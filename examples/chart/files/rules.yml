@@ -54,7 +54,7 @@ groups:
       - alert: CloudProviderClusterUnnamed
         expr: |
           count by (job, cluster, provider) (
-            node:cloud_provider_info:latest{provider=~"eks|gke|aks|oke|ack|tke|iks|doks|lke|kapsule|vke"}
+            node:cloud_provider_info:latest{provider=~"eks|gke|aks|oke|ack|tke|iks|doks|lke|kapsule|vke|cce|mks|civo-k8s|sks|yandex-k8s|ionos-k8s|nebius-k8s|baidu-cce|volcengine-vke|uk8s|samsung-ske"}
             unless on (job, instance, cluster) cloud_provider_source_info{field="cluster"}
           )
         for: 30m

@@ -160,3 +160,27 @@ func TestAWSRefusals(t *testing.T) {
 		})
 	}
 }
+
+func TestCABundleIsTrustedForAWSAlone(t *testing.T) {
+	for _, inProfile := range []bool{false, true} {
+		n := harness.New(t, fake.Tagged().EKS())
+		if inProfile {
+			t.Setenv("AWS_CONFIG_FILE", n.Write("aws-config", "[default]\nca_bundle = "+n.Path("ca.pem")+"\n"))
+		} else {
+			n.Env["AWS_CA_BUNDLE"] = n.Path("ca.pem")
+		}
+		r := n.Detect("--connectivity.url=https://portal.example")
+		if harness.WantField(t, r, fact.Cluster, "Payments", fact.CloudAPI); r.Connectivity[0].Reason != fact.TLS {
+			t.Errorf("the check is %+v", r.Connectivity[0])
+		}
+	}
+}
+
+func TestECSDoesNotAskEC2(t *testing.T) {
+	n := harness.New(t, fake.Platforms()["ecs-ec2"])
+	n.Break(fake.MetadataService, fake.Except("/v4/", fake.Reply(http.StatusNotFound, ""), n.Metadata))
+	r := n.Detect(n.Trust())
+	harness.WantFailure(t, r, fact.Metadata, fact.BadReply, "ECS agent")
+	harness.WantField(t, r, fact.Cluster, "", fact.NoSource)
+	n.WantRequests(fake.EC2Host, 0)
+}

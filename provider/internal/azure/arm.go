@@ -22,12 +22,8 @@ func wanted(have fact.Values, provider string) bool {
 	return wantsName(have, provider) || wantsMachine(have)
 }
 
-func (s *setup) lookup(ctx context.Context, q platform.Query) (platform.Answer, error) {
-	// A mounted Secret may have been given new credentials since the start.
-	if current, err := load(s.options); err == nil {
-		s = current
-	}
-	e := q.Evidence
+func lookup(ctx context.Context, q platform.Query) (platform.Answer, error) {
+	e, s := q.Evidence, setupOf(q.Evidence)
 	machine := cmp.Or(parseVM(detailsOf(e).resourceID), parseVM(e.Node.ProviderID),
 		vm{subscription: q.Detected[fact.AccountID], group: cmp.Or(detailsOf(e).resourceGroup, s.config.group)})
 	readGroup := wantsName(q.Have, q.Evidence.Provider) && machine.subscription != "" && machine.group != ""

@@ -19,29 +19,25 @@ var (
 	faultDomain = fact.NewPattern(`^\d+$`)
 )
 
-// Cloud returns Azure. Its error names a file that cannot be used.
-func Cloud(options Options) (platform.Cloud, error) {
-	s, err := load(options)
-	if err != nil {
-		return platform.Cloud{}, err
-	}
+// Cloud returns Azure. Its files come through Options.ReadFiles.
+func Cloud() platform.Cloud {
 	return platform.Cloud{
 		Name:            "azure",
 		Firmware:        firmware,
 		ProviderID:      fact.NewPattern(`(?i)^azure://(?:/subscriptions/(?P<account_id>[^/]+)/)?`),
 		NodeMarker:      platform.LabelIs("juju.io/cloud", "azure"),
-		ConfigMarker:    platform.When(fact.File, "--azure.config-file is given", func(*platform.Evidence) bool { return options.ConfigFile != "" }),
+		ConfigMarker:    platform.When(fact.File, "--azure.config-file is given", func(e *platform.Evidence) bool { return setupOf(e).options.ConfigFile != "" }),
 		RuledOut:        ruledOut,
 		Variant:         hub,
-		IsVariant:       s.isHub,
+		IsVariant:       isHub,
 		Ask:             ask,
 		NoService:       virtualNode,
 		UnreachableHint: unreachableHint,
 		Normalize:       normalize,
 		NodeValues:      nodeValues,
-		Candidates:      s.candidates,
-		API:             &platform.API{Name: "Azure Resource Manager", Wanted: wanted, Lookup: s.lookup},
-	}, nil
+		Candidates:      candidatesOf,
+		API:             &platform.API{Name: "Azure Resource Manager", Wanted: wanted, Lookup: lookup},
+	}
 }
 
 func ruledOut(e *platform.Evidence) platform.Match {
@@ -54,7 +50,8 @@ func ruledOut(e *platform.Evidence) platform.Match {
 	return platform.LabelIs("kubernetes.azure.com/managed", "false")(e)
 }
 
-func (s *setup) isHub(e *platform.Evidence) platform.Match {
+func isHub(e *platform.Evidence) platform.Match {
+	s := setupOf(e)
 	switch environment := detailsOf(e).environment; {
 	case strings.EqualFold(environment, "AzureStack"), strings.EqualFold(environment, stackCloud):
 		return platform.Match{Why: "its metadata service says AzureStack", Source: fact.Metadata}
@@ -93,7 +90,8 @@ func nodeValues(node platform.Node, values fact.Values) fact.Values {
 	})
 }
 
-func (s *setup) candidates(e *platform.Evidence) []platform.Candidate {
+func candidatesOf(e *platform.Evidence) []platform.Candidate {
+	s := setupOf(e)
 	token := aksIssuer.Extract(e.Token.Issuer)
 	file := fact.Values{fact.Region: spellRegion(s.config.location), fact.AccountID: s.config.subscription}
 	candidates := []platform.Candidate{{Source: fact.Token, Values: token}, {Source: fact.File, Values: file}}

@@ -197,8 +197,11 @@ func TestBadAzureFilesAreNamedAndNotQuoted(t *testing.T) {
 		"aadClientSecret: *" + fake.Secret:   "line 1",
 		fake.Secret:                          "key: value",
 		`{"kind":"` + fake.Secret + `"}`:     "none of the expected keys",
-		"\nresourceManagerEndpoint: http://u:" + fake.Secret + "@example": "line 2: resourceManagerEndpoint",
-		"aadClientCertPath: missing.pfx":                                  "aadClientCertPath",
+		"\nresourceManagerEndpoint: http://u:" + fake.Secret + "@example":       "line 2: resourceManagerEndpoint",
+		"{\"cloud\": \"AzureStackCloud\",\n\"location\":\u00a0\"site1\"}":       "line 2: not valid JSON",
+		"{\n// the stamp\n\"cloud\": \"AzureStackCloud\", \"location\": \"a\"}": "not valid",
+		"{/* the stamp */ \"cloud\": \"AzureStackCloud\", \"location\": \"a\"}": "line 1: not valid JSON",
+		"{\"location\": \"a\",\n\"cloud\": {}}":                                 "line 2: cloud: want a single value",
 	} {
 		_, err := harness.New(t, fake.Machine{AzureJSON: content}).Create()
 		if text := fmt.Sprint(err); !strings.Contains(text, "azure.json") || !strings.Contains(text, want) || strings.Contains(text, fake.Secret) {
@@ -212,4 +215,48 @@ func TestEdgeJoinsArcLater(t *testing.T) {
 	n.Start("--cache.ttl=1s").Await("cloud_provider_detection_success 1")
 	n.Break(fake.KubernetesService, n.Joined(*n.Node, fake.Arc("press-05")).Kubernetes())
 	n.Await(`cluster="press-05"`)
+}
+
+func TestAzureJSONForms(t *testing.T) {
+	for _, content := range []string{
+		`{"cloud":"AzureStackCloud","location":"plant\u0031","resourceManagerEndpoint":"https:\/\/arm.example\/","x":"\ud83d\ude00"}`,
+		`{"cloud": "AzureStackCloud", "location": "plant1",} # YAML reads this rightly`,
+		"{cloud: AzureStackCloud, location: plant1}",
+		"cloud: AzureStackCloud\nlocation: plant1\naadClientSecret: a\"b //c",
+		`{"cloud":"AzureStackCloud","location":"plant1","aadClientCertPath":"not-mounted.pfx"}`,
+	} {
+		n := harness.New(t, fake.Machine{AzureJSON: content})
+		r := n.Detect("--no-cloud-api")
+		harness.WantPlace(t, r, "azure-stack-hub", "azure-stack-hub")
+		harness.WantField(t, r, fact.Region, "plant1", fact.File)
+		if strings.Contains(content, "pfx") != strings.Contains(n.Log.String(), "aadClientCertPath") {
+			t.Errorf("for %s the log is:\n%s", content, &n.Log)
+		}
+	}
+}
+
+func TestChangedAzureJSONEndsTheWaitAfterARefusal(t *testing.T) {
+	stamp := fake.Stamp()
+	m := stamp.Machine()
+	m.AzureJSON = stamp.AzureJSON(`"aadClientSecret":"expired"`)
+	n := harness.New(t, m)
+	n.Start(n.Trust()).Wait()
+	harness.WantFailure(t, n.Exporter.Report(), fact.CloudAPI, fact.Denied, "client ID")
+
+	go n.Exporter.Watch(t.Context(), nil)
+	n.Write("azure.json", stamp.Machine().AzureJSON)
+	n.Await(`instance_type="Standard_DS2_v2"`)
+}
+
+func TestPriority(t *testing.T) {
+	for _, c := range []struct{ key, label, want string }{
+		{`,"priority":"Regular"`, "", "on-demand"}, {`,"priority":"SpotPlus"`, "", "spot"}, {`,"priority":"Low"`, "", "spot"},
+		{`,"priority":""`, "", "on-demand"}, {`,"priority":""`, "spot", "spot"}, {"", "", ""},
+	} {
+		m := fake.VM().Machine().Joined(fake.Node{Labels: fake.Labels{"kubernetes.azure.com/scalesetpriority": c.label}}, nil)
+		m.Metadata = fake.Reply(http.StatusOK, `{"location":"westeurope","vmId":"02aa","vmSize":"Standard_B2s"`+c.key+`}`)
+		if got := harness.New(t, m).Detect().Fields[fact.CapacityType].Value; got != c.want {
+			t.Errorf("%+v gives %q", c, got)
+		}
+	}
 }

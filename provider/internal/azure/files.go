@@ -2,18 +2,12 @@ package azure
 
 import (
 	"cmp"
-	"crypto"
-	"crypto/x509"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
-	"go.yaml.in/yaml/v3"
-	"software.sslmate.com/src/go-pkcs12"
-
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
 // Options are the settings that only Azure has. All are optional.
@@ -26,13 +20,24 @@ type Options struct {
 	Endpoint string
 }
 
-// setup is the options with their files read.
+// setup is the options with their files read. A reload compares it with the last.
 type setup struct {
 	options Options
 	config  azureJSON
 	file    environment
-	// certificate is the one that config names, if it has no secret.
-	certificate *certificate
+	// certificate is the content of the file that config names, if it is usable and there is no secret.
+	certificate []byte
+	warnings    []string
+}
+
+func (s *setup) Warnings() []string { return s.warnings }
+
+// setupOf returns the files that are in force.
+func setupOf(e *platform.Evidence) *setup {
+	if s, ok := e.CloudFiles.(*setup); ok {
+		return s
+	}
+	return &setup{}
 }
 
 // azureJSON is the keys of azure.json that are used.
@@ -43,7 +48,9 @@ type azureJSON struct {
 	useManagedIdentity, managedIdentity                              string
 }
 
-func load(options Options) (*setup, error) {
+// ReadFiles is for config.Loader. Its error names a file that cannot be used.
+func (options Options) ReadFiles(watch func(paths ...string)) (config.CloudFiles, error) {
+	watch(options.ConfigFile, options.EnvironmentFile)
 	s := &setup{options: options}
 	if !validEndpoint(options.Endpoint) {
 		return nil, errors.New("--azure.resource-manager-endpoint: " + wantEndpoint)
@@ -64,8 +71,12 @@ func load(options Options) (*setup, error) {
 		c.clientID, c.secret, c.certPath = "", "", ""
 	}
 	if c.secret == "" && c.certPath != "" {
-		if s.certificate, err = readCertificate(c.certPath, c.certPassword); err != nil {
-			return nil, fmt.Errorf("%s: aadClientCertPath: %w", options.ConfigFile, err)
+		watch(c.certPath)
+		// A node's own azure.json names a file beside it, which a pod may not have.
+		if _, err := readCertificate(c.certPath, c.certPassword); err != nil {
+			s.warnings = append(s.warnings, fmt.Sprintf("%s: aadClientCertPath: %s; the rest of the file is used", options.ConfigFile, err))
+		} else {
+			s.certificate, _ = config.ReadBytes(c.certPath)
 		}
 	}
 
@@ -78,76 +89,6 @@ func load(options Options) (*setup, error) {
 	return s, err
 }
 
-type key struct {
-	name  string
-	value *string
-}
-
-// readKeys reads a file as Azure's cloud controller does: as YAML, of which
-// JSON is a form, with keys in any letter case, and ignoring those it does not know.
-func readKeys(path string, keys []key) error {
-	if path == "" {
-		return nil
-	}
-	text, err := config.ReadText(path)
-	if err != nil {
-		return err
-	}
-	top, err := config.ParseYAML(text)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	found := false
-	for name, value := range config.Pairs(top) {
-		i := slices.IndexFunc(keys, func(k key) bool { return strings.EqualFold(k.name, name.Value) })
-		if i < 0 || config.IsNull(value) {
-			continue
-		}
-		k, text := keys[i], strings.TrimSpace(value.Value)
-		switch {
-		case value.Kind != yaml.ScalarNode:
-			return fmt.Errorf("%s: line %d: %s: want a single value", path, value.Line, k.name)
-		case (k.name == "resourceManagerEndpoint" || k.name == "activeDirectoryEndpoint") && !validEndpoint(text):
-			return fmt.Errorf("%s: line %d: %s: %s", path, value.Line, k.name, wantEndpoint)
-		}
-		*k.value, found = text, true
-	}
-	if !found {
-		return fmt.Errorf("%s: has none of the expected keys, such as %s and %s", path, keys[0].name, keys[1].name)
-	}
-	return nil
-}
-
 func isTrue(value string) bool {
 	return strings.EqualFold(value, "true")
-}
-
-type certificate struct {
-	chain []*x509.Certificate
-	key   crypto.PrivateKey
-}
-
-// readCertificate reads PFX or PEM. azidentity's own reader knows only PFX's
-// old ciphers, which OpenSSL 3 and current Windows no longer write.
-func readCertificate(path, password string) (*certificate, error) {
-	data, err := config.ReadBytes(path)
-	if err != nil {
-		return nil, err
-	}
-	key, leaf, issuers, err := pkcs12.DecodeChain(data, password)
-	if err == nil {
-		return &certificate{append([]*x509.Certificate{leaf}, issuers...), key}, nil
-	}
-	if errors.Is(err, pkcs12.ErrIncorrectPassword) {
-		return nil, fmt.Errorf("%s: the password is wrong", path)
-	}
-	text, err := config.ReadText(path)
-	if err != nil {
-		return nil, err
-	}
-	chain, key, err := azidentity.ParseCertificates(text, nil)
-	if err != nil {
-		return nil, fmt.Errorf("%s: is neither PFX, nor PEM with a certificate and its unencrypted key", path)
-	}
-	return &certificate{chain, key}, nil
 }

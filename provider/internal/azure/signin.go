@@ -40,7 +40,13 @@ func (s *setup) principal(getenv func(string) string) (principal, error) {
 	p := principal{tenant: cmp.Or(getenv("AZURE_TENANT_ID"), c.tenant), clientID: getenv("AZURE_CLIENT_ID")}
 	switch certPath := getenv("AZURE_CLIENT_CERTIFICATE_PATH"); {
 	case c.secret != "" || s.certificate != nil:
-		p = principal{tenant: cmp.Or(c.tenant, p.tenant), clientID: cmp.Or(c.clientID, p.clientID), secret: c.secret, certificate: s.certificate}
+		p = principal{tenant: cmp.Or(c.tenant, p.tenant), clientID: cmp.Or(c.clientID, p.clientID), secret: c.secret}
+		if s.certificate != nil {
+			var err error
+			if p.certificate, err = readCertificate(c.certPath, c.certPassword); err != nil {
+				return p, fact.Fail(fact.Denied, "%s", err).WithRemedy("Check aadClientCertPath and aadClientCertPassword.")
+			}
+		}
 	case getenv("AZURE_CLIENT_SECRET") != "":
 		p.secret = getenv("AZURE_CLIENT_SECRET")
 	case certPath != "":

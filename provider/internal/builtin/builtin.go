@@ -11,14 +11,13 @@ import (
 
 // Clouds returns every cloud. Where two match a machine the earlier wins, so a
 // cloud that is built on OpenStack comes before OpenStack.
-func Clouds(azureOptions azure.Options) ([]platform.Cloud, error) {
-	azureCloud, err := azure.Cloud(azureOptions)
+func Clouds() []platform.Cloud {
 	return []platform.Cloud{
-		aws.Cloud(), gcp(), azure.Local(), azureCloud,
+		aws.Cloud(), gcp(), azure.Local(), azure.Cloud(),
 		oracle(), alibaba(), tencent(), ibm(), digitalOcean(), hetzner(), linode(), scaleway(), vultr(), upCloud(),
 		civo(), exoscale(), yandex(), ionos(), nebius(), baidu(), volcengine(), uCloud(), outscale(), flyCloud(),
 		huawei(), ovh(), samsung(), openStack(), vSphere(), nutanix(), proxmox(), harvester(),
-	}, err
+	}
 }
 
 // Distributions returns every distribution. The first whose marker is found wins.

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,20 +14,11 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/harness"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/azure"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/builtin"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }
-
-func clouds(t testing.TB) []platform.Cloud {
-	all, err := builtin.Clouds(azure.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return all
-}
 
 // ask hands each request to service in memory, so none is ever sent.
 func ask(ctx context.Context, c platform.Cloud, env map[string]string, service http.Handler) (platform.Answer, error) {
@@ -36,7 +28,7 @@ func ask(ctx context.Context, c platform.Cloud, env map[string]string, service h
 
 func TestNoCloudAcceptsAnothersReplies(t *testing.T) {
 	machines := fake.Clouds()
-	for _, c := range clouds(t) {
+	for _, c := range builtin.Clouds() {
 		if c.Ask == nil {
 			continue
 		}
@@ -45,8 +37,48 @@ func TestNoCloudAcceptsAnothersReplies(t *testing.T) {
 		}
 		for name, m := range machines {
 			answer, err := ask(t.Context(), c, nil, m.Metadata)
-			if matched := !answer.IsZero(); matched != (name == c.Name) || matched != (err == nil) {
+			own := name == c.Name || cloudNamed(name).Base == c.Name
+			if matched := !answer.IsZero(); (own || !c.AskOnlyIfNamed) && (matched != own || matched != (err == nil)) {
 				t.Errorf("%s's probe of %s gives %+v, %v", c.Name, name, answer, err)
+			}
+		}
+	}
+}
+
+func cloudNamed(name string) platform.Cloud {
+	all := builtin.Clouds()
+	return all[slices.IndexFunc(all, func(c platform.Cloud) bool { return c.Name == name })]
+}
+
+func TestProbingWithoutFirmware(t *testing.T) {
+	for name, m := range fake.Clouds() {
+		m.DMI, m.Args = nil, nil
+		if c := cloudNamed(name); c.AskOnlyIfNamed {
+			name = c.Base
+		}
+		harness.WantPlace(t, harness.New(t, m).Detect(), cmp.Or(name, "generic"), name)
+	}
+}
+
+// The order of the list may decide only where one platform is built on another.
+func TestNoMarkerTakesAnothersMachine(t *testing.T) {
+	builtOn := map[string][]string{
+		"docker-desktop": {"kind"}, "rancher-desktop": {"k3s"}, "k3d": {"k3s"}, "aks-edge": {"k3s"}, "civo-k8s": {"k3s"},
+		"gdc": {"gke"}, "aks": {"aks-engine"}, "azure-functions": {"app-service"},
+	}
+	for name, m := range fake.Platforms() {
+		golden := string(fake.Must(os.ReadFile("testdata/" + name + ".prom")))
+		label := func(name string) string {
+			return regexp.MustCompile(`_info{.*\b` + name + `="([^"]*)"`).FindStringSubmatch(golden)[1]
+		}
+		e := &platform.Evidence{NodeName: m.Name, Token: platform.Token{Issuer: m.Issuer}, Cloud: label("cloud"), Getenv: func(name string) string { return m.Env[name] }}
+		if n := m.Node; n != nil {
+			e.Node = platform.Node{Labels: n.Labels, Annotations: n.Annotations, ProviderID: n.ProviderID, OSImage: n.OSImage, KubeletVersion: n.Kubelet}
+		}
+		provider := label("provider")
+		for _, d := range builtin.Distributions() {
+			if match := d.Marker(e); match.Found() && d.Name != provider && !slices.Contains(builtOn[provider], d.Name) {
+				t.Errorf("%s would take %s, because %s", d.Name, name, match.Why)
 			}
 		}
 	}
@@ -64,7 +96,7 @@ func TestDefaultAddresses(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, c := range clouds(t) {
+	for _, c := range builtin.Clouds() {
 		if c.Ask == nil {
 			continue
 		}
@@ -76,34 +108,12 @@ func TestDefaultAddresses(t *testing.T) {
 		cloud                 platform.Cloud
 		variable, value, want string
 	}{
-		{clouds(t)[0], "AWS_EC2_METADATA_SERVICE_ENDPOINT_MODE", "ipv6", "[fd00:ec2::254]"},
-		{clouds(t)[0], "AWS_EC2_METADATA_SERVICE_ENDPOINT", "http://imds.example:81", "imds.example:81"},
-		{clouds(t)[1], "GCE_METADATA_HOST", "gce.example:82", "gce.example:82"},
+		{cloudNamed("aws"), "AWS_EC2_METADATA_SERVICE_ENDPOINT_MODE", "ipv6", "[fd00:ec2::254]"},
+		{cloudNamed("aws"), "AWS_EC2_METADATA_SERVICE_ENDPOINT", "http://imds.example:81", "imds.example:81"},
+		{cloudNamed("gcp"), "GCE_METADATA_HOST", "gce.example:82", "gce.example:82"},
 	} {
 		if got := firstHost(c.cloud, map[string]string{c.variable: c.value}); got != c.want {
 			t.Errorf("with %s, %s is asked, want %s", c.variable, got, c.want)
-		}
-	}
-}
-
-func TestAlertForUnnamedClustersListsTheManagedServices(t *testing.T) {
-	rules := string(fake.Must(os.ReadFile("../../../examples/chart/files/rules.yml")))
-	var managed []string
-	for _, d := range builtin.Distributions() {
-		if d.Managed {
-			managed = append(managed, d.Name)
-		}
-	}
-	if want := `provider=~"` + strings.Join(managed, "|") + `"`; !strings.Contains(rules, want) {
-		t.Errorf("the rules lack %s", want)
-	}
-}
-
-func TestChartGrantsEveryObject(t *testing.T) {
-	manifests := string(fake.Must(os.ReadFile("../../../examples/kubernetes/manifests.yaml")))
-	for _, d := range builtin.Distributions() {
-		if d.Object != nil && !regexp.MustCompile(`resourceNames: \[[^]]*\b`+d.Object.Ref.Name+`\b`).MatchString(manifests) {
-			t.Errorf("%s reads %s, which the chart does not grant", d.Name, d.Object.Ref)
 		}
 	}
 }

@@ -1,14 +1,11 @@
 package builtin
 
 import (
-	"cmp"
 	"net/url"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/azure"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/kube"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/resolver"
 )
@@ -18,7 +15,6 @@ type Options struct {
 	NodeName                 string
 	Kubeconfig               string
 	Sysfs, ServiceAccount    string
-	Azure                    azure.Options
 	Endpoint                 *url.URL
 	Probe                    resolver.Probe
 	CloudAPI                 bool
@@ -27,13 +23,9 @@ type Options struct {
 
 // NewResolver reads and checks the files that o names. It sends nothing.
 func NewResolver(o Options, host fetch.Host) (*resolver.Resolver, error) {
-	o.Azure.EnvironmentFile = cmp.Or(o.Azure.EnvironmentFile, strings.TrimSpace(host.Getenv("AZURE_ENVIRONMENT_FILEPATH")))
-	clouds, err := Clouds(o.Azure)
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	options := resolver.Options{
-		Clouds: clouds, Distributions: Distributions(), PlainObject: kubeadmConfig(), Hostname: host.MachineName(), Getenv: host.Getenv,
+		Clouds: Clouds(), Distributions: Distributions(), PlainObject: kubeadmConfig(), Hostname: host.MachineName(), Getenv: host.Getenv,
 		Sysfs: os.DirFS(o.Sysfs), ServiceAccount: os.DirFS(o.ServiceAccount),
 		Kube:           kube.InCluster(host, o.ServiceAccount),
 		CurrentContext: func() string { return kube.CurrentContext(o.Kubeconfig, host.Getenv) },

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
@@ -29,6 +30,8 @@ type Evidence struct {
 	Object fact.Values
 	// KubeContext is the name of the kubeconfig's current context.
 	KubeContext string
+	// CloudFiles is the content of the files that a cloud's own package has read.
+	CloudFiles config.CloudFiles
 	// Getenv reads the process's environment.
 	Getenv func(string) string
 	// InPod is set in a Kubernetes pod, which changes what a remedy should say.

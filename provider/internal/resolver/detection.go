@@ -58,7 +58,7 @@ func (d *detection) evidence(v view, cloud *platform.Cloud) *platform.Evidence {
 	s := &d.state
 	e := &platform.Evidence{
 		Firmware: s.firmware.kept, Token: s.token.get(v), NodeName: d.nodeName, Node: s.node.get(v),
-		Object: s.object.get(v), KubeContext: string(s.context.get(v)), Task: s.task.get(v), Getenv: d.resolver.Getenv, InPod: d.inPod,
+		Object: s.object.get(v), KubeContext: string(s.context.get(v)), Task: s.task.get(v), Getenv: d.resolver.Getenv, InPod: d.inPod, CloudFiles: d.settings.CloudFiles,
 	}
 	if cloud != nil {
 		e.Cloud = cloud.Name

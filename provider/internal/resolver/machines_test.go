@@ -27,18 +27,15 @@ func TestMachinesThatSendNoMetadataRequest(t *testing.T) {
 		harness.WantField(t, r, fact.Region, "", fact.NoSource)
 		n.WantRequests("", 0)
 	}
-	for _, name := range []string{"kind-on-cloud", "eks-fargate", "eks-hybrid", "aks-edge", "aks-azure-local", "vsphere"} {
+	for _, name := range []string{"kind-on-cloud", "eks-fargate", "eks-hybrid", "aks-edge", "aks-azure-local", "vsphere",
+		"aks-virtual-node", "lambda", "app-service", "azure-functions", "container-apps", "fly"} {
 		n := harness.New(t, all[name])
 		n.Detect()
 		n.WantRequests(fake.MetadataService, 0)
 	}
 }
 
-func TestProbingWithoutFirmware(t *testing.T) {
-	for name, m := range fake.Clouds() {
-		m.DMI = nil
-		harness.WantPlace(t, harness.New(t, m).Detect(), name, name)
-	}
+func TestAForeignReplyIsNoCloud(t *testing.T) {
 	r := harness.New(t, fake.Machine{Metadata: fake.Reply(http.StatusOK, "<html>Sign in to the guest network</html>")}).Detect()
 	harness.WantPlace(t, r, "generic", "")
 	if a := harness.Attempt(r, fact.Metadata); !r.Success || a.Outcome != fact.NotThisCloud {

@@ -31,9 +31,10 @@ func detect(t *testing.T, cloud platform.Cloud, overrides fact.Values) *fact.Sna
 
 func TestPrecedence(t *testing.T) {
 	order := []platform.Candidate{ // the winner first
-		{Source: fact.Metadata}, {Source: fact.Node}, {Source: fact.Token}, {Source: fact.Firmware}, {Source: fact.ClusterObject},
+		{Source: fact.Metadata}, {Source: fact.Firmware, Rank: platform.BeatsNode}, {Source: fact.Node}, {Source: fact.Token}, {Source: fact.Firmware}, {Source: fact.ClusterObject},
 		{Source: fact.File}, {Source: fact.Environment}, {Source: fact.CloudAPI}, {Source: fact.Default},
 		{Source: fact.Metadata, Rank: platform.Parsed}, {Source: fact.Node, Rank: platform.Parsed}, {Source: fact.File, Rank: platform.Parsed},
+		{Source: fact.Metadata, Rank: platform.LastResort},
 	}
 	for i := range order {
 		order[i].Values[fact.Cluster] = strconv.Itoa(i)

@@ -1,0 +1,93 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+)
+
+// maxExpanded limits the text that references may add, since each line can double it.
+const maxExpanded = 4 << 20
+
+var reference = fact.NewPattern(`^\$(?:\w+|\{\w+\})$`)
+
+// variables are those that an environment file has set so far.
+type variables struct {
+	warn warner
+	// values holds every variable, and assignments only those of proxy keys.
+	values      map[string]string
+	assignments []assignment
+	// suspects holds the line of each name that looks like a misspelt proxy key.
+	suspects    map[string]int
+	expanded    int
+	switchedOff bool
+}
+
+func newVariables(warn warner) variables {
+	return variables{warn: warn, values: map[string]string{}, suspects: map[string]int{}}
+}
+
+// set expands a value that is $name or ${name}, or such an item of NO_PROXY.
+// Any other $ is text, as in a password.
+func (v *variables) set(a assignment) error {
+	if strings.EqualFold(a.key, "NO_PROXY") {
+		a.value = v.expandList(a)
+	} else if value, set := v.lookUp(a.value); set {
+		a.value = value
+	}
+	if v.expanded > maxExpanded {
+		return fmt.Errorf("line %d: the variables expand to more than %d MiB", a.line, maxExpanded>>20)
+	}
+	v.values[a.key] = a.value
+	switch name := strings.ToUpper(a.key); {
+	case isProxyKey(name):
+		v.assignments = append(v.assignments, a)
+	case name == "PROXY_ENABLED": // SUSE's /etc/sysconfig/proxy
+		v.switchedOff = strings.EqualFold(strings.TrimSpace(a.value), "no")
+	case name == "FTP_PROXY", name == "GOPROXY", strings.HasPrefix(name, "CONTAINERD_"): // these are for other programs
+	case misspelt(name, proxyKeys()...), strings.Contains(name, "HTTP") && strings.Contains(name, "PROX"):
+		v.suspects[a.key] = a.line
+	}
+	return nil
+}
+
+// lookUp returns the value that text refers to, if it is a reference and that is set.
+func (v *variables) lookUp(text string) (value string, set bool) {
+	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "$") || !reference.Matches(text) {
+		return "", false
+	}
+	name := strings.Trim(text, "${}")
+	delete(v.suspects, name) // it is a helper variable
+	value, set = v.values[name]
+	v.expanded += len(value)
+	return value, set
+}
+
+func (v *variables) expandList(a assignment) string {
+	var list strings.Builder
+	for item := range strings.SplitSeq(fetch.ParseNoProxy(a.value), ",") {
+		value, set := v.lookUp(item)
+		switch {
+		case v.expanded > maxExpanded:
+			return ""
+		case set:
+			item = value
+		case strings.HasPrefix(item, "$") && reference.Matches(item):
+			v.warn("line %d: %s names a variable%s that no earlier line sets; that item is dropped", a.line, a.key, mention(strings.Trim(item, "${}")))
+			continue
+		}
+		list.WriteString(item + ",")
+	}
+	return strings.Trim(list.String(), ",")
+}
+
+func (v *variables) proxy() (fetch.Proxy, error) {
+	for _, name := range slices.Sorted(maps.Keys(v.suspects)) {
+		v.warn("line %d: a variable%s is ignored; the names that set a proxy are %s", v.suspects[name], mention(name), strings.Join(proxyKeys(), ", "))
+	}
+	return proxyOf(v.assignments, v.warn)
+}
