@@ -43,7 +43,7 @@ demo:
 	go run ./examples/demo
 
 bench: build
-	go run ./internal/bench ./$(NAME) .tools/bin/prometheus-node-exporter
+	go run ./internal/bench ./$(NAME) .tools/bin/prometheus-node-exporter $(PARTS)
 
 dist:
 	@set -e; mkdir -p $(TARBALLS); for platform in $(PLATFORMS); do \

@@ -149,7 +149,7 @@ func TestChartHasTheProgramsVersion(t *testing.T) {
 
 func TestExampleFilesAreValid(t *testing.T) {
 	for pattern, flag := range map[string]string{
-		"config.yml": "--config.file", "proxy/*": "--proxy.file",
+		"config.yml": "--config.file", "arc/*": "--config.file", "proxy/*": "--proxy.file",
 		"azure-stack-hub/azure-*": "--azure.config-file", "azure-stack-hub/environment.json": "--azure.environment-file",
 	} {
 		paths, _ := filepath.Glob("examples/" + pattern)

@@ -16,6 +16,7 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -23,9 +24,9 @@ import (
 
 	"github.com/prometheus/common/promslog"
 	"github.com/prometheus/common/version"
-	"github.com/prometheus/exporter-toolkit/web"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/logqueue"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
@@ -64,10 +65,14 @@ func main() {
 }
 
 // tuneRuntime makes a process that runs on every node use one core and
-// collect garbage often, unless the user has set GOMAXPROCS or GOGC.
+// collect garbage often, unless the user has set GOMAXPROCS, GOMEMLIMIT or GOGC.
 func tuneRuntime() {
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(1)
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		// With the binary's own pages, this keeps a burst of garbage under 64 MiB resident.
+		debug.SetMemoryLimit(32 << 20)
 	}
 	if os.Getenv("GOGC") == "" {
 		// Collections would be a quarter of the start, so they are put off until after it.
@@ -90,8 +95,8 @@ func run(ctx context.Context, args []string, p process) int {
 	} else if err != nil {
 		return refuse(err)
 	}
-	if err := web.Validate(*flags.Web.WebConfigFile); err != nil {
-		return refuse(fmt.Errorf("%s: %w", *flags.Web.WebConfigFile, err))
+	if err := app.CheckWebConfig(*flags.Web.WebConfigFile); err != nil {
+		return refuse(err)
 	}
 	flags.Log.Writer = p.stderr
 	logger := logqueue.Wrap(promslog.New(&flags.Log))
@@ -103,14 +108,17 @@ func run(ctx context.Context, args []string, p process) int {
 	e := app.New(detector, flags.Exporter, logger) // Start passes the detector to collector.New
 	defer e.Close()
 
-	switch {
-	case flags.CheckConfig:
-		for _, warning := range e.Current().Settings.Warnings {
-			fmt.Fprintln(p.stdout, "Warning:", warning)
-		}
+	switch flags.Command {
+	case app.CommandCheckConfig:
 		fmt.Fprintln(p.stdout, "The configuration is valid.")
+		_ = e.Report().WriteSettings(p.stdout) // the exit status is the result
 		return exitOK
-	case flags.Detect:
+	case app.CommandCheck:
+		if len(flags.Exporter.Targets)+len(e.Current().Settings.Targets) == 0 {
+			return refuse(errors.New("there is no URL to check: give --connectivity.url, or connectivity_urls in --config.file"))
+		}
+		return check(ctx, e, p.stdout)
+	case app.CommandDetect:
 		return detect(ctx, e, flags.Output, p.stdout, logger)
 	default:
 		return serve(ctx, e, flags, p.hangups, logger)
@@ -122,6 +130,14 @@ func flush(logger *slog.Logger) {
 	ctx, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
 	defer cancel()
 	logqueue.Flush(ctx, logger)
+}
+
+func check(ctx context.Context, e *app.Exporter, stdout io.Writer) int {
+	report := e.Check(ctx)
+	if report.WriteSettings(stdout) != nil || ctx.Err() != nil || slices.ContainsFunc(report.Connectivity, func(c explain.Check) bool { return !c.Success }) {
+		return exitFailed
+	}
+	return exitOK
 }
 
 func detect(ctx context.Context, e *app.Exporter, output string, stdout io.Writer, logger *slog.Logger) int {
@@ -152,6 +168,8 @@ func serve(ctx context.Context, e *app.Exporter, flags *app.Flags, hangups <-cha
 		e.Watch(ctx, hangups)
 		e.Close() // releases scrapes that wait for a first result, so that they can drain
 	})
+
+	watching.Go(func() { app.WatchWebConfig(ctx, *flags.Web.WebConfigFile, logger) })
 
 	handler, err := app.Handler(e, flags.Routes, logger)
 	if err == nil {

@@ -231,3 +231,30 @@ func TestNodeLabelIsLowerCaseInACluster(t *testing.T) {
 		}
 	}
 }
+
+func TestCheck(t *testing.T) {
+	const proxy, url = "HTTPS_PROXY=http://ops:" + fake.Secret + "@site.example:8080", "connectivity_urls: [https://portal.example]"
+	for _, c := range []struct {
+		command, proxyFile, config string
+		code                       int
+		want                       string
+	}{
+		{"check", proxy, url, exitOK, "http://site.example:8080, from"},
+		{"check", "HTTPS_PROXY=site.example:8080", url, exitFailed, "remedy: Put them in the proxy's URL"},
+		{"check", proxy, "connectivity_urls: [{url: 'https://portal.example', valid_status_codes: [200]}]", exitFailed, "block page"},
+		{"check", proxy, "connectivity_urls: [{url: 'https://portal.example', valid_status_codes: [404]}]", exitOK, "ok (HTTP 404)"},
+		{"check", proxy, "", exitUsage, "no URL"},
+		{"check", "HTTPS_PROXY=a b", url, exitUsage, "line 1"},
+		{"detect", "HTTPS_PROXY=a b", url, exitUsage, "line 1"},
+		{"--config.check", "HTTPS_PROXY=a b", url, exitUsage, "line 1"},
+		{"--config.check", "HTTPS_PROXI=a:1", url, exitOK, "direct, from"},
+		{"--config.check", "HTTPS_PROXI=a:1", url, exitOK, "HTTPS_PROXI"},
+	} {
+		w := world(t, "eks")
+		w.AddProxy("http://site.example:8080", &fake.Proxy{UserPassword: "ops:" + fake.Secret})
+		code, out, log := command(t, w, c.command, w.Trust(), "--proxy.file="+w.Write("proxy.env", c.proxyFile), "--config.file="+w.Write("config.yml", c.config))
+		if code != c.code || !strings.Contains(out+log, c.want) || strings.Contains(out+log, fake.Secret) || len(w.Requests("")) > len(w.Requests("portal.example")) {
+			t.Errorf("%+v: exit %d:\n%s%s", c, code, out, log)
+		}
+	}
+}

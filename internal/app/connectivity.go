@@ -14,12 +14,16 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
+const maxChecksInFlight = 32
+
 // checker sends the connectivity checks. It is the cache's fact.Companion.
 // Scrapes take mu, so nothing is logged while it is held.
 type checker struct {
 	timeout time.Duration
 	logger  *slog.Logger
 	running sync.WaitGroup
+	// slots limits the checks in flight, each of which holds a TLS connection.
+	slots chan struct{}
 
 	mu     sync.Mutex
 	route  http.RoundTripper
@@ -36,7 +40,7 @@ type check struct {
 
 // newChecker returns a checker with no targets.
 func newChecker(timeout time.Duration, logger *slog.Logger) *checker {
-	return &checker{timeout: timeout, logger: logger}
+	return &checker{timeout: timeout, logger: logger, slots: make(chan struct{}, maxChecksInFlight)}
 }
 
 // configure cancels the checks in flight and sets what later ones use. It
@@ -72,6 +76,8 @@ func (c *checker) Start() {
 		route := c.route
 		c.running.Go(func() {
 			defer cancel()
+			c.slots <- struct{}{}
+			defer func() { <-c.slots }()
 			result := c.head(ctx, route, k.Target)
 			if before, stored := c.store(ctx, k, result); stored {
 				c.log(before, result)

@@ -66,6 +66,9 @@ func (d attachedDetector) Attach(cache fact.Cache) fact.Companion {
 func (e *Exporter) Start() {
 	e.Manage(e.reloaded)
 	e.configureChecks(e.Current())
+	if err := e.Current().Err; err != nil {
+		e.logger.Error("The proxy file is bad; whatever needs the proxy fails until it is corrected", "err", err)
+	}
 	options := []collector.Option{
 		collector.WithTTL(e.options.TTL), collector.WithLogger(e.logger),
 		// The detector has the real limit. This one only catches a detector that ignores it.
@@ -101,6 +104,16 @@ func (e *Exporter) reloaded(before, after config.State) {
 	}
 }
 
+// Check tries each connectivity URL once, instead of Start. It detects nothing.
+func (e *Exporter) Check(ctx context.Context) explain.Report {
+	e.checker.logger = slog.New(slog.DiscardHandler) // the report says it all
+	e.configureChecks(e.Current())
+	defer context.AfterFunc(ctx, e.Close)()
+	e.checker.Start()
+	e.checker.wait()
+	return e.Report()
+}
+
 // Close ends all work in flight. The last result stays readable.
 func (e *Exporter) Close() {
 	if e.collector != nil {
@@ -127,8 +140,12 @@ func (e *Exporter) Finish(ctx context.Context) {
 // Report explains the last result. It starts no refresh.
 func (e *Exporter) Report() explain.Report {
 	state := e.Current()
+	var last *fact.Snapshot
+	if e.cache != nil {
+		last = e.cache.Last()
+	}
 	return explain.New(explain.Input{
-		Snapshot: e.cache.Last(), Checks: e.checker.results(), WriteMetrics: e.writeMetrics,
+		Snapshot: last, Warnings: state.Settings.Warnings, Checks: e.checker.results(), WriteMetrics: e.writeMetrics,
 		Proxy: state.Settings.Proxy.Label(), ProxyFrom: state.Settings.ProxyFrom, ReloadErr: state.Err, Now: time.Now(),
 	})
 }

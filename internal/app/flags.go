@@ -24,23 +24,35 @@ import (
 // ErrAnswered means that the help or the version has been printed, and the program should exit.
 var ErrAnswered = errors.New("help or version printed")
 
+// Command is what the command line asks for.
+type Command string
+
+// The commands. CommandCheckConfig is the flag --config.check, with any command.
+const (
+	CommandServe       Command = "serve"
+	CommandDetect      Command = "detect"
+	CommandCheck       Command = "check"
+	CommandCheckConfig Command = "--config.check"
+)
+
 // Flags is a parsed command line.
 type Flags struct {
-	// Detect is set for the command detect, and CheckConfig for --config.check.
-	Detect, CheckConfig bool
-	Output              string
-	Exporter            Options
-	Routes              RouteOptions
-	Web                 *web.FlagConfig
-	Log                 promslog.Config
+	Command  Command
+	Output   string
+	Exporter Options
+	Routes   RouteOptions
+	Web      *web.FlagConfig
+	Log      promslog.Config
 
 	settings                                                             auto.Settings
 	endpoint, kubeconfig, sysfs, serviceAccount, azureConfigFile, caFile string
+	checkConfig                                                          bool
 	cloudAPI                                                             bool
 }
 
 // DetectorOptions returns the detection flags as options of package auto.
 func (f *Flags) DetectorOptions(host fetch.Host) []auto.Option {
+	host.Unattended = f.Command == CommandServe
 	options := []auto.Option{
 		fetch.HostOption[auto.Option](host), auto.WithSettings(f.settings),
 		auto.WithSysfs(f.sysfs), auto.WithServiceAccount(f.serviceAccount), auto.WithKubeconfig(f.kubeconfig),
@@ -66,6 +78,7 @@ func ParseFlags(args []string, stdout io.Writer) (*Flags, error) {
 	cli.Command("serve", "Serve the metrics.").Default()
 	detect := cli.Command("detect", "Detect once and print the result. Exits 1 if the detection fails.")
 	oneOf(detect.Flag("output", "The format of the result: "+strings.Join(explain.Formats(), ", ")+"."), &f.Output, explain.Formats()...)
+	cli.Command("check", "Try each connectivity URL once through the proxy, and detect nothing. Exits 1 if one fails.")
 
 	addOverrides(cli, &f.settings)
 	addDetection(cli, &f)
@@ -80,7 +93,10 @@ func ParseFlags(args []string, stdout io.Writer) (*Flags, error) {
 	case err != nil:
 		return nil, err
 	}
-	f.Detect, f.Exporter.Timeout = command == detect.FullCommand(), f.settings.DetectionTimeout
+	f.Command, f.Exporter.Timeout = Command(command), f.settings.DetectionTimeout
+	if f.checkConfig {
+		f.Command = CommandCheckConfig
+	}
 	for _, address := range *f.Web.WebListenAddresses {
 		if _, port, _ := net.SplitHostPort(strings.TrimPrefix(address, "vsock://")); !validPort(address, port) {
 			return nil, fmt.Errorf("--web.listen-address: want host:port or :port, not %q", address)
@@ -121,7 +137,7 @@ func addDetection(cli *kingpin.Application, f *Flags) {
 	cli.Flag("kubeconfig", "Read the Node with this kubeconfig instead of the pod's service account.").PlaceHolder("FILE").StringVar(&f.kubeconfig)
 	cli.Flag("path.sysfs", "Where sysfs is mounted.").Default(fact.DefaultSysfs).StringVar(&f.sysfs)
 	cli.Flag("path.serviceaccount", "Where the service account is mounted.").Default(fact.DefaultServiceAccount).StringVar(&f.serviceAccount)
-	cli.Flag("azure.config-file", "An azure.json, as JSON or YAML.").PlaceHolder("FILE").StringVar(&f.azureConfigFile)
+	cli.Flag("azure.config-file", "An azure.json, as JSON or YAML. Reloaded when it changes.").PlaceHolder("FILE").StringVar(&f.azureConfigFile)
 	cli.Flag("azure.environment-file", "The description of a custom Azure environment. ($AZURE_ENVIRONMENT_FILEPATH)").
 		PlaceHolder("FILE").StringVar(&s.AzureEnvironmentFile)
 	cli.Flag("azure.resource-manager-endpoint", "Resource Manager's URL, from which login and audience are discovered.").
@@ -131,7 +147,8 @@ func addDetection(cli *kingpin.Application, f *Flags) {
 
 func addFiles(cli *kingpin.Application, f *Flags) {
 	cli.Flag("config.file", "A YAML file of settings. Reloaded when it changes.").PlaceHolder("FILE").StringVar(&f.settings.ConfigFile)
-	cli.Flag("config.check", "Check every file, send nothing, and exit.").BoolVar(&f.CheckConfig)
+	cli.Flag("state.file", "Keep the result in this file, so that labels survive a restart during an outage.").PlaceHolder("FILE").StringVar(&f.settings.StateFile)
+	cli.Flag("config.check", "Check every file, say which proxy applies, send nothing, and exit.").BoolVar(&f.checkConfig)
 	cli.Flag("proxy.file", "An environment file, systemd drop-in or aksedge-config.json that sets the proxy. Reloaded when it changes.").
 		PlaceHolder("FILE").StringVar(&f.settings.ProxyFile)
 	cli.Flag("tls.ca-file", "Extra CA certificates for cloud APIs, sign-in, proxies and checks. Reloaded when it changes.").

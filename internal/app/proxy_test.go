@@ -181,3 +181,25 @@ func TestBlockedLogBlocksNoScrape(t *testing.T) {
 	n.Reload("proxy.env", "HTTPS_PROXY="+site)
 	n.Await(reachable)
 }
+
+func TestServerStartsWithABadProxyFileAndDoesNotGoDirect(t *testing.T) {
+	n := harness.New(t, fake.Tagged().EKS())
+	n.AddProxy(site, &fake.Proxy{})
+	n.Env["HTTPS_PROXY"] = site
+	n.Start(n.Trust(), checkFlag, proxyFile(n, "HTTPS_PROXY=http://site.example:80 80")).Wait()
+	n.Await(unreachable)
+	n.Await("last_reload_successful 0")
+	harness.WantFailure(t, n.Exporter.Report(), fact.CloudAPI, fact.Proxy, "Correct the proxy file")
+	n.WantRequests(checkHost, 0)
+	n.WantRequests(fake.EC2Host, 0)
+
+	harness.WantField(t, n.Reload("proxy.env", "HTTPS_PROXY="+site), fact.Cluster, "Payments", fact.CloudAPI)
+	n.Await(reachable)
+}
+
+func TestProxyURLGivenAsTheFileShowsNoPassword(t *testing.T) {
+	n := harness.New(t, fake.Platforms()["generic"])
+	if n.Detect("--proxy.file=http://ops:" + fake.Secret + "@site.example:8080"); !strings.Contains(n.Log.String(), "where a file is expected") {
+		t.Errorf("the log is:\n%s", &n.Log) // the harness looks for the password
+	}
+}

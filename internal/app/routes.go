@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// maxInFlight is the most scrapes, and apart from them the most views of
-	// /explain, that are served at once. The health routes have no cap.
+	// maxInFlight is the most requests for a result that are served at once.
+	// The health routes have no cap.
 	maxInFlight = 64
 	// scrapeMargin is left of a scrape's timeout for the answer to travel in.
 	scrapeMargin = 500 * time.Millisecond
@@ -48,7 +48,7 @@ func CheckTelemetryPath(path string) error {
 
 // Handler returns all the routes.
 func Handler(e *Exporter, o RouteOptions, logger *slog.Logger) (http.Handler, error) {
-	mux := http.NewServeMux()
+	mux, limited := http.NewServeMux(), newLimiter()
 	metrics := promhttp.HandlerFor(e.Registry(!o.DisableExporterMetrics), promhttp.HandlerOpts{
 		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelDebug), ErrorHandling: promhttp.ContinueOnError,
 		// A scrape is about 6 kB. A compressor would hold more memory than all the rest of the heap.
@@ -91,19 +91,6 @@ func exactly(path string) string {
 	return path
 }
 
-func limited(next http.Handler) http.Handler {
-	slots := make(chan struct{}, maxInFlight)
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		select {
-		case slots <- struct{}{}:
-			defer func() { <-slots }()
-			next.ServeHTTP(w, r)
-		default:
-			http.Error(w, fmt.Sprintf("More than %d requests are in flight.", maxInFlight), http.StatusServiceUnavailable)
-		}
-	})
-}
-
 // afterFirstResult holds a request while there is no result yet, but not past
 // the time that Prometheus gives a scrape.
 func afterFirstResult(e *Exporter, next http.Handler) http.Handler {
@@ -114,7 +101,11 @@ func afterFirstResult(e *Exporter, next http.Handler) http.Handler {
 			ctx, cancel = context.WithTimeout(ctx, limit-scrapeMargin)
 			defer cancel()
 		}
-		e.cache.Wait(ctx)
+		if e.cache.Last() == nil {
+			release := protect(r)
+			e.cache.Wait(ctx)
+			release()
+		}
 		next.ServeHTTP(w, r)
 	})
 }

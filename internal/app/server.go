@@ -14,8 +14,11 @@ const drainTime = 3 * time.Second
 // NewServer returns a server that slow or idle clients cannot tie up. longestWait is
 // how long a handler may take before it starts to answer.
 func NewServer(handler http.Handler, longestWait time.Duration, logger *slog.Logger) *http.Server {
-	return &http.Server{
-		Handler:           handler,
+	server := &http.Server{
+		Handler: withoutBodies(handler),
+		HTTP2: &http.HTTP2Config{
+			MaxConcurrentStreams: 16, MaxReadFrameSize: 16 << 10, MaxReceiveBufferPerConnection: 64 << 10, MaxReceiveBufferPerStream: 64 << 10,
+		},
 		ReadHeaderTimeout: 5 * time.Second,
 		// It also ends the request's context, so it has to outlast the wait.
 		ReadTimeout:  longestWait + 5*time.Second,
@@ -26,12 +29,26 @@ func NewServer(handler http.Handler, longestWait time.Duration, logger *slog.Log
 		// A TCP probe of a TLS port is a failed handshake every few seconds.
 		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelDebug),
 	}
+	limitConnections(server)
+	return server
+}
+
+// withoutBodies keeps the server from waiting for a request's body, which no route reads.
+func withoutBodies(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.ContentLength != 0 && r.ProtoMajor == 1 {
+			w.Header().Set("Connection", "close")
+			// A body that is on its way still has a moment, so that the client can read the answer.
+			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(time.Second))
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 // Serve listens as the flags say until ctx ends, and then drains.
 func Serve(ctx context.Context, server *http.Server, flags *web.FlagConfig, logger *slog.Logger) error {
 	failed := make(chan error, 1)
-	go func() { failed <- web.ListenAndServe(server, flags, logger) }()
+	go func() { failed <- web.ListenAndServe(server, flags, slog.New(toolkitLog{logger.Handler()})) }()
 	select {
 	case err := <-failed:
 		return err

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -114,7 +115,7 @@ func TestSlowAndIdleClientsAreDropped(t *testing.T) {
 		for request, limit := range map[string]time.Duration{
 			"":                          5 * time.Second,
 			"GET /metrics HTTP/1.1\r\n": 5 * time.Second,
-			"POST /-/reload HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\n\r\n": 15 * time.Second,
+			"POST /-/reload HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\n\r\n": time.Second,
 			"GET /-/healthy HTTP/1.1\r\nHost: a\r\n\r\n":                      90 * time.Second,
 		} {
 			began := time.Now()
@@ -144,7 +145,7 @@ func TestBurstIsCapped(t *testing.T) {
 				}
 			})
 		}
-		synctest.Wait()
+		time.Sleep(time.Second)
 		if reply := p.send(get("/-/healthy")); !strings.HasPrefix(reply, "HTTP/1.1 200") {
 			t.Errorf("the health check got %q", reply)
 		}
@@ -152,4 +153,33 @@ func TestBurstIsCapped(t *testing.T) {
 			t.Errorf("%d were served and %d refused", served.Load(), refused.Load())
 		}
 	})
+}
+
+func TestCrowdsGiveWay(t *testing.T) {
+	for name, request := range map[string]string{
+		"idle":               "",
+		"unfinished headers": "GET /metrics HTTP/1.1\r\nA: b\r\n",
+		"no body":            "GET /metrics HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\n\r\n",
+		"never reading":      "GET /metrics HTTP/1.1\r\nHost: a\r\n\r\n",
+	} {
+		serve(t, func(t *testing.T, p pipes) {
+			p.send(get("/metrics")) // the first result
+			var crowd []net.Conn
+			for range 300 {
+				client, served := net.Pipe()
+				defer client.Close()
+				p <- served
+				go func() { _, _ = io.WriteString(client, request) }()
+				crowd = append(crowd, client)
+			}
+			began := time.Now()
+			if reply := p.send(get("/metrics")); !strings.HasPrefix(reply, "HTTP/1.1 200") || time.Since(began) > time.Second {
+				t.Errorf("%s: after %s a scrape got %.40q", name, time.Since(began), reply)
+			}
+			// Setting a deadline fails once the other end has closed.
+			if open := slices.DeleteFunc(crowd, func(c net.Conn) bool { return c.SetDeadline(time.Time{}) != nil }); len(open) > 80 || len(open) == 0 {
+				t.Errorf("%s: %d connections are open", name, len(open))
+			}
+		})
+	}
 }

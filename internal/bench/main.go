@@ -1,6 +1,6 @@
 // Command bench measures the exporter beside node_exporter, on Linux.
 //
-//	bench EXPORTER NODE_EXPORTER
+//	bench EXPORTER NODE_EXPORTER [PART]...
 package main
 
 import (
@@ -30,8 +30,8 @@ type bench struct {
 }
 
 func main() {
-	if len(os.Args) != 3 {
-		log.Fatal("usage: bench EXPORTER NODE_EXPORTER")
+	if len(os.Args) < 3 {
+		log.Fatal("usage: bench EXPORTER NODE_EXPORTER [compare|soak|hang|worst]...")
 	}
 	dir := fake.Must(os.MkdirTemp("", "bench"))
 	defer os.RemoveAll(dir)
@@ -39,9 +39,14 @@ func main() {
 	defer b.world.Close()
 
 	fmt.Printf("A simulated EKS node on %d cores. The binary has %.1f MB.\n", runtime.NumCPU(), float64(fake.Must(os.Stat(b.exporter)).Size())/1e6)
-	b.compare()
-	b.soak()
-	b.hang()
+	for _, part := range []struct {
+		name string
+		run  func()
+	}{{"compare", b.compare}, {"soak", b.soak}, {"hang", b.hang}, {"worst", b.worst}} {
+		if chosen := os.Args[3:]; len(chosen) == 0 || slices.Contains(chosen, part.name) {
+			part.run()
+		}
+	}
 }
 
 // install copies a program into dir. How much of a binary counts as resident

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"fmt"
 	"net"
 	"net/http"
@@ -18,9 +19,9 @@ import (
 
 // process is an exporter under measurement. Any error ends the benchmark.
 type process struct {
-	cmd    *exec.Cmd
-	url    string
-	client *http.Client
+	cmd          *exec.Cmd
+	address, url string
+	client       *http.Client
 	// started is the time from exec to the first complete scrape.
 	started time.Duration
 }
@@ -31,9 +32,12 @@ func launch(complete string, env []string, program string, args ...string) *proc
 	address := listener.Addr().String()
 	_ = listener.Close()
 	p := &process{
-		cmd: exec.Command(program, append(args, "--web.listen-address="+address)...), url: "http://" + address + "/metrics",
-		// It keeps its connection and asks for gzip, as Prometheus does.
-		client: &http.Client{Transport: &http.Transport{DialContext: fake.DialLoopback}},
+		cmd: exec.Command(program, append(args, "--web.listen-address="+address)...), address: address, url: "http://" + address + "/metrics",
+		// It keeps its connection, as Prometheus does. It does not ask for gzip, which only node_exporter would use.
+		client: &http.Client{Transport: &http.Transport{DialContext: fake.DialLoopback, DisableCompression: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}},
+	}
+	if strings.Contains(strings.Join(args, " "), "--web.config.file") {
+		p.url = "https://bench:bench@" + address + "/metrics"
 	}
 	p.cmd.Env = env
 	began := time.Now()

@@ -34,7 +34,7 @@ type aksEdgeFile struct {
 }
 
 // readAKSEdge follows AksEdgeConfigFile once. dir is the directory of text's file.
-func readAKSEdge(text []byte, dir string, read files, warn warner) (fetch.Proxy, error) {
+func readAKSEdge(text []byte, dir string, read Files, warn warner) (fetch.Proxy, error) {
 	proxy, named, err := parseAKSEdge(text, warn)
 	if err != nil || named == "" {
 		return proxy, err
@@ -43,7 +43,7 @@ func readAKSEdge(text []byte, dir string, read files, warn warner) (fetch.Proxy,
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}
-	read.add(path)
+	read.Add(path)
 	line := lineOfKey(text, "AksEdgeConfigFile")
 	if text, err = ReadText(path); err != nil {
 		// Not wrapped: the proxy file itself does exist.

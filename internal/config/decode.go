@@ -62,7 +62,7 @@ func JSONMembers(text []byte) iter.Seq[Member] {
 // empty mapping.
 func ParseYAML(text []byte) (*yaml.Node, error) {
 	if countYAMLItems(text) > maxYAMLItems {
-		return nil, errors.New("line 1: the file has more than 100,000 keys and values")
+		return nil, ErrTooManyItems
 	}
 	top := &yaml.Node{Kind: yaml.MappingNode}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
@@ -83,6 +83,9 @@ func ParseYAML(text []byte) (*yaml.Node, error) {
 		}
 	}
 }
+
+// ErrTooManyItems is the error of ParseYAML for a file that it refuses to parse.
+var ErrTooManyItems = errors.New("line 1: the file has more than 100,000 keys and values")
 
 // The parser takes about 200 bytes for each key or value, however short it is.
 const maxYAMLItems = 100_000

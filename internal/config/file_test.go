@@ -82,7 +82,7 @@ func TestBadConfigFiles(t *testing.T) {
 		dir := t.TempDir()
 		write(t, dir, "half.pem", ca[:len(ca)/2])
 		path := write(t, dir, "config.yml", strings.ReplaceAll(text, "PW", password))
-		_, err := (&Loader{Flags: Flags{ConfigFile: path}, Host: noVariables(), Names: []string{"eks"}}).read(files{})
+		_, err := (&Loader{Flags: Flags{ConfigFile: path}, Host: noVariables(), Names: []string{"eks"}}).read(Files{})
 		if got := fmt.Sprint(err); !strings.HasPrefix(got, path) || !strings.Contains(got, want) || strings.Contains(got, password) {
 			t.Errorf("%.50q gives %q, want %q", text, got, want)
 		}

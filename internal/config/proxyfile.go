@@ -26,7 +26,7 @@ func isProxyKey(name string) bool {
 }
 
 // readProxyFile adds any other file that it reads to read.
-func readProxyFile(path string, read files, warn warner) (fetch.Proxy, error) {
+func readProxyFile(path string, read Files, warn warner) (fetch.Proxy, error) {
 	text, err := ReadText(path)
 	if err != nil {
 		return fetch.Proxy{}, err

@@ -67,7 +67,7 @@ func TestProxyFilesAsPeopleSaveThem(t *testing.T) {
 	for name, text := range goodProxyFiles() {
 		for form, content := range asSaved(text) {
 			var s Settings
-			if got, err := readProxyFile(write(t, t.TempDir(), name, content), files{}, s.warn); err != nil || got != want || s.Warnings != nil {
+			if got, err := readProxyFile(write(t, t.TempDir(), name, content), Files{}, s.warn); err != nil || got != want || s.Warnings != nil {
 				t.Errorf("%s, %s: got %+v, %v, %q", name, form, got, err, s.Warnings)
 			}
 		}
@@ -80,7 +80,7 @@ func TestProxyFilesThatMeanDirect(t *testing.T) {
 		"suse":       "HTTPS_PROXY=a:1\nproxy_enabled=\"No\"\n",
 		"empty.json": "{ }", "null.json": `{"Network":{"Proxy":null}}`, "no-network.json": `{"SchemaVersion":"1.14"}`,
 	} {
-		if got, err := readProxyFile(write(t, t.TempDir(), name, text), files{}, ignore); err != nil || got != (fetch.Proxy{}) {
+		if got, err := readProxyFile(write(t, t.TempDir(), name, text), Files{}, ignore); err != nil || got != (fetch.Proxy{}) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}
@@ -119,7 +119,7 @@ func TestBadProxyFiles(t *testing.T) {
 		{"a.json", `{"proxies":{"https-proxy":"http://u:PW@proxy:1"}}`, "not an aksedge-config.json"},
 	} {
 		path := write(t, t.TempDir(), c.name, strings.ReplaceAll(c.text, "PW", password))
-		_, err := readProxyFile(path, files{}, ignore)
+		_, err := readProxyFile(path, Files{}, ignore)
 		if text := fmt.Sprint(err); !strings.HasPrefix(text, path) || !strings.Contains(text, c.want) || strings.Contains(text, password) {
 			t.Errorf("%.50q gives %q, want %q", c.text, text, c.want)
 		}
@@ -141,7 +141,7 @@ func TestProxyFileWarnings(t *testing.T) {
 		{"a.json", `{"AksEdgeConfig":{"Network":{"Proxi":{"Https":"a:1"}}}}`, "", `"Proxi"`},
 	} {
 		var s Settings
-		got, err := readProxyFile(write(t, t.TempDir(), c.name, c.text), files{}, s.warn)
+		got, err := readProxyFile(write(t, t.TempDir(), c.name, c.text), Files{}, s.warn)
 		if warnings := strings.Join(s.Warnings, "\n"); err != nil || got.HTTPS != c.https || !strings.Contains(warnings, c.warning) || (warnings == "") != (c.warning == "") {
 			t.Errorf("%q gives %+v, %v and the warnings %q", c.text, got, err, warnings)
 		}

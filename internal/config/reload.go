@@ -17,8 +17,8 @@ import (
 // does not matter how they were replaced or what file system holds them.
 const pollInterval = 500 * time.Millisecond
 
-// files holds a hash of each file that a load read, by path.
-type files map[string][sha256.Size]byte
+// Files holds a hash of each file that a load read, by path.
+type Files map[string][sha256.Size]byte
 
 func hashFile(path string) [sha256.Size]byte {
 	data, err := ReadBytes(path)
@@ -28,8 +28,8 @@ func hashFile(path string) [sha256.Size]byte {
 	return sha256.Sum256(data)
 }
 
-// add is called before a file is read, so that no change is missed.
-func (f files) add(paths ...string) {
+// Add is called before a file is read, so that no change is missed.
+func (f Files) Add(paths ...string) {
 	for _, path := range paths {
 		if path != "" {
 			f[path] = hashFile(path)
@@ -37,7 +37,8 @@ func (f files) add(paths ...string) {
 	}
 }
 
-func (f files) changed() bool {
+// Changed reports whether a file differs from when it was added.
+func (f Files) Changed() bool {
 	for path, hash := range f {
 		if hashFile(path) != hash {
 			return true
@@ -66,14 +67,14 @@ type Reloader struct {
 	// mu serialises reloads. Current does not take it.
 	mu       sync.Mutex
 	loader   Loader
-	files    files
+	files    Files
 	onReload func(before, after State)
 }
 
 // load is the result of reading every file once.
 type load struct {
 	settings Settings
-	files    files
+	files    Files
 	err      error
 }
 
@@ -122,7 +123,7 @@ func (r *Reloader) ReloadIfUnmanaged() {
 		return
 	}
 	defer r.mu.Unlock()
-	if r.onReload == nil && r.files.changed() {
+	if r.onReload == nil && r.files.Changed() {
 		r.apply(r.loader.load())
 	}
 }
@@ -185,7 +186,7 @@ func (r *Reloader) Watch(ctx context.Context, signals <-chan os.Signal) {
 func (r *Reloader) poll(pending *load) *load {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !r.files.changed() {
+	if !r.files.Changed() {
 		return nil
 	}
 	l := r.loader.load()

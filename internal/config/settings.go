@@ -61,7 +61,7 @@ type Loader struct {
 // load reads every file anew. Its error names the file, the line and the key,
 // and quotes no value that could be a secret.
 func (l *Loader) load() load {
-	result := load{files: files{}}
+	result := load{files: Files{}}
 	if result.settings, result.err = l.read(result.files); result.err != nil {
 		return result
 	}
@@ -73,8 +73,8 @@ func (l *Loader) load() load {
 }
 
 // read reads everything but the proxy file and the proxy variables.
-func (l *Loader) read(read files) (Settings, error) {
-	read.add(l.ConfigFile, l.ProxyFile, l.CAFile)
+func (l *Loader) read(read Files) (Settings, error) {
+	read.Add(l.ConfigFile, l.ProxyFile, l.CAFile)
 	var f file
 	var err error
 	if l.ConfigFile != "" {
@@ -90,7 +90,7 @@ func (l *Loader) read(read files) (Settings, error) {
 		return Settings{}, err
 	}
 	if l.ReadCloudFiles != nil {
-		if s.CloudFiles, err = l.ReadCloudFiles(read.add); err != nil {
+		if s.CloudFiles, err = l.ReadCloudFiles(read.Add); err != nil {
 			return Settings{}, err
 		}
 		s.Warnings = append(s.Warnings, s.CloudFiles.Warnings()...)
@@ -145,7 +145,7 @@ func mention(name string) string {
 const fromEnvironment = "the process's environment"
 
 // readProxy replaces the config file's proxy in s with the one that applies.
-func (l *Loader) readProxy(s *Settings, read files) (err error) {
+func (l *Loader) readProxy(s *Settings, read Files) (err error) {
 	if l.ProxyFile != "" {
 		proxy, err := readProxyFile(l.ProxyFile, read, s.warn)
 		if l.hadProxyFile = l.hadProxyFile || !errors.Is(err, fs.ErrNotExist); l.hadProxyFile {
@@ -169,12 +169,12 @@ func (l *Loader) readProxy(s *Settings, read files) (err error) {
 	return err
 }
 
-func (l *Loader) roots(f file, read files, warn warner) (roots string, err error) {
+func (l *Loader) roots(f file, read Files, warn warner) (roots string, err error) {
 	switch {
 	case l.CAFile != "":
 		roots, err = readRoots(l.CAFile, warn)
 	case f.caFile != "":
-		read.add(f.caFile)
+		read.Add(f.caFile)
 		if roots, err = readRoots(f.caFile, warn); err != nil {
 			err = fmt.Errorf("%s: line %d: ca_file: %w", l.ConfigFile, f.caLine, err)
 		}

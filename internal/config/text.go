@@ -17,6 +17,8 @@ import (
 // MaxFileBytes is the size of the largest file that ReadText and ReadBytes read.
 const MaxFileBytes = 1 << 20
 
+var errNotRegular = errors.New("is not a regular file")
+
 // ReadText returns a file's text as UTF-8 with Unix line ends, whichever of the
 // usual forms of Unicode it was saved in.
 func ReadText(path string) ([]byte, error) {
@@ -55,7 +57,7 @@ func readLimited(path string, limit int) ([]byte, error) {
 func readRegular(path string, limit int) ([]byte, error) {
 	// Opening a pipe can block for ever, and a second read of it finds nothing.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && path != os.DevNull {
-		return nil, errors.New("is not a regular file")
+		return nil, errNotRegular
 	}
 	file, err := os.Open(path)
 	if err != nil {

@@ -33,6 +33,7 @@ type Report struct {
 	ProxyFrom    string         `json:"proxy_from"`
 	Connectivity []Check        `json:"connectivity"`
 	ReloadError  string         `json:"reload_error,omitempty"`
+	Warnings     []string       `json:"warnings,omitempty"`
 
 	writeMetrics func(io.Writer) error
 }
@@ -117,8 +118,10 @@ type Input struct {
 	Snapshot         *fact.Snapshot
 	Checks           []fact.Check
 	Proxy, ProxyFrom string
-	ReloadErr        error
-	Now              time.Time
+	// Warnings are those of the settings. The snapshot has them too, once there is one.
+	Warnings  []string
+	ReloadErr error
+	Now       time.Time
 	// WriteMetrics writes the metrics in the text format of Prometheus.
 	WriteMetrics func(io.Writer) error
 }
@@ -131,7 +134,10 @@ func New(in Input) Report {
 		Provider: s.Provider.Name, ProviderWhy: why(s.Provider), Cloud: s.Cloud.Name, CloudWhy: why(s.Cloud),
 		Node: s.Node, Success: in.Snapshot != nil && s.Success(), DetectedAt: s.At.UTC(), Age: age(s.At), Took: seconds(s.Took), Pending: in.Snapshot == nil,
 		Attempts: []Attempt{}, Evidence: []EvidenceItem{}, Connectivity: []Check{}, Proxy: in.Proxy, ProxyFrom: in.ProxyFrom,
-		writeMetrics: in.WriteMetrics,
+		Warnings: in.Warnings, writeMetrics: in.WriteMetrics,
+	}
+	if in.Snapshot != nil {
+		r.Warnings = s.Warnings
 	}
 	if in.ReloadErr != nil {
 		r.ReloadError = in.ReloadErr.Error()

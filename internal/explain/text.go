@@ -48,17 +48,9 @@ func (r Report) WriteText(w io.Writer) error {
 	}
 	t.table(rows)
 
-	rows = []row{{cells: []string{"CONNECTIVITY", "TOOK", "TARGET"}}}
-	for _, c := range r.Connectivity {
-		outcome := c.outcome("failed")
-		if c.Success {
-			outcome = fmt.Sprintf("ok (HTTP %d)", c.Status)
-		}
-		rows = append(rows, row{[]string{outcome, c.Took.String(), c.Target}, c.notes()})
-	}
-	t.table(rows)
+	t.checks(r.Connectivity)
 	t.WriteString("\n")
-	t.wrap("proxy     ", cmp.Or(r.Proxy, "none")+", from "+r.ProxyFrom)
+	t.settings(r)
 
 	if len(r.Evidence) > 0 {
 		t.WriteString("\nEVIDENCE\n")
@@ -68,6 +60,34 @@ func (r Report) WriteText(w io.Writer) error {
 	}
 	_, err := io.WriteString(w, t.String())
 	return err
+}
+
+// WriteSettings writes which proxy applies, the warnings, and the result of each check that has one.
+func (r Report) WriteSettings(w io.Writer) error {
+	var t text
+	t.settings(r)
+	t.checks(r.Connectivity)
+	_, err := io.WriteString(w, t.String())
+	return err
+}
+
+func (t *text) settings(r Report) {
+	t.wrap("proxy     ", cmp.Or(r.Proxy, "direct")+", from "+r.ProxyFrom)
+	for _, warning := range r.Warnings {
+		t.line("warning   " + printable(warning))
+	}
+}
+
+func (t *text) checks(checks []Check) {
+	rows := []row{{cells: []string{"CONNECTIVITY", "TOOK", "TARGET"}}}
+	for _, c := range checks {
+		outcome := c.outcome("failed")
+		if c.Success {
+			outcome = fmt.Sprintf("ok (HTTP %d)", c.Status)
+		}
+		rows = append(rows, row{[]string{outcome, c.Took.String(), c.Target}, c.notes()})
+	}
+	t.table(rows)
 }
 
 func (t Problem) outcome(outcome string) string {

@@ -1,5 +1,7 @@
 package fact
 
+import "errors"
+
 // Source is where a value came from. The order of the constants is the order
 // of precedence, so a source cannot exist without a place in it.
 type Source int
@@ -34,6 +36,16 @@ func (s Source) String() string {
 // MarshalText implements encoding.TextMarshaler.
 func (s Source) MarshalText() ([]byte, error) {
 	return []byte(s.String()), nil
+}
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Source) UnmarshalText(text []byte) error {
+	for *s = range NumSources {
+		if s.String() == string(text) {
+			return nil
+		}
+	}
+	return errors.New("unknown source")
 }
 
 // Method is the kind of upstream service behind a source.

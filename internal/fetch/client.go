@@ -19,7 +19,7 @@ import (
 
 const (
 	maxMetadataReply = 1 << 20
-	maxAPIReply      = 8 << 20
+	maxAPIReply      = 4 << 20 // etcd holds no object over 1.5 MiB
 )
 
 // Calls collects the requests of one detection.
@@ -92,9 +92,20 @@ func (c Client) Do(req *http.Request) (*http.Response, error) {
 	if len(body) > limit {
 		return nil, fact.Fail(fact.BadReply, "%s sent a reply of more than %d MiB", req.URL.Host, limit>>20)
 	}
-	resp.Body = io.NopCloser(bytes.NewReader(body))
+	if what := tooManyItems(body, c.Method); what != "" {
+		return nil, fact.Fail(fact.BadReply, "%s sent a reply with more than %s", req.URL.Host, what)
+	}
+	resp.Body = memoryBody{bytes.NewReader(body), body}
 	return resp, nil
 }
+
+// memoryBody lets Send take a reply without copying it.
+type memoryBody struct {
+	io.Reader
+	data []byte
+}
+
+func (memoryBody) Close() error { return nil }
 
 // UserAgent returns the name under which the exporter makes requests.
 func UserAgent() string {

@@ -46,11 +46,13 @@ func Send(ctx context.Context, client Doer, r Request) (Reply, error) {
 		return Reply{}, err
 	}
 	defer resp.Body.Close()
-	body, err := io.ReadAll(resp.Body)
-	if err != nil {
-		return Reply{}, err
+	body, inMemory := resp.Body.(memoryBody)
+	if !inMemory {
+		if body.data, err = io.ReadAll(resp.Body); err != nil {
+			return Reply{}, err
+		}
 	}
-	return Reply{Status: resp.StatusCode, Header: resp.Header, Body: body}, CheckStatus(req.Method+" "+req.URL.Path, resp.StatusCode)
+	return Reply{Status: resp.StatusCode, Header: resp.Header, Body: body.data}, CheckStatus(req.Method+" "+req.URL.Path, resp.StatusCode)
 }
 
 // JSON sends a request and decodes the reply. Only the fields that T

@@ -70,6 +70,13 @@ func (n *Node) Start(args ...string) *Node {
 	return n
 }
 
+// Restart stops the exporter as a kill would, and runs a new one for one detection.
+func (n *Node) Restart(args ...string) explain.Report {
+	n.t.Helper()
+	n.Exporter.Close()
+	return n.Detect(args...)
+}
+
 // Wait returns when the first detection has ended.
 func (n *Node) Wait() {
 	n.Exporter.Cache().Wait(n.t.Context())

@@ -14,6 +14,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
 )
 
 const (
@@ -89,7 +90,7 @@ func runFleet(t *testing.T, size int) {
 		named := func(at time.Time) {
 			once.Do(func() { f.count(func(int) { f.named, f.lastNamed = f.named+1, max(f.lastNamed, at.Sub(f.start)) }) })
 		}
-		nodes[i] = startNode(shared, m, net, slog.DiscardHandler)
+		nodes[i] = startNode(shared, m, net, slog.DiscardHandler, auto.Settings{})
 		scraping.Go(func() {
 			defer nodes[i].Close()
 			// Prometheus spreads its targets over the interval.

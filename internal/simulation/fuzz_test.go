@@ -13,12 +13,13 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
 )
 
 // checkLabels detects once. Whatever the sources say, there is a result, and
 // every part of it can be a label.
 func checkLabels(t *testing.T, m fake.Machine, net network) *fact.Snapshot {
-	n := startNode(disk(t, m), m, net, slog.DiscardHandler)
+	n := startNode(disk(t, m), m, net, slog.DiscardHandler, auto.Settings{})
 	defer n.Close()
 	n.Wait(t.Context())
 	s := n.Last()
@@ -85,7 +86,7 @@ func FuzzReplies(f *testing.F) {
 		n := startNode(disk(f, platforms[name]), platforms[name], tamper(platforms[name], func(turn uint8, body []byte) []byte {
 			f.Add(uint8(i), turn, body)
 			return body
-		}), slog.DiscardHandler)
+		}), slog.DiscardHandler, auto.Settings{})
 		n.Wait(f.Context())
 		n.Close()
 	}

@@ -71,7 +71,7 @@ type node struct {
 	reloads int
 }
 
-func startNode(d fake.Disk, m fake.Machine, net network, log slog.Handler) *node {
+func startNode(d fake.Disk, m fake.Machine, net network, log slog.Handler, settings auto.Settings) *node {
 	env := map[string]string{"HTTPS_PROXY": "proxy.example:3128"}
 	if m.Node != nil {
 		env["KUBERNETES_SERVICE_HOST"] = "kubernetes.example"
@@ -82,7 +82,7 @@ func startNode(d fake.Disk, m fake.Machine, net network, log slog.Handler) *node
 			Getenv: func(name string) string { return env[name] }, Hostname: func() (string, error) { return m.Name, nil }, InMemory: net,
 		}),
 		auto.WithMetadataEndpoint("http://127.0.0.1"), auto.WithSysfs(d.Path("sys")), auto.WithServiceAccount(d.Path("serviceaccount")),
-		auto.WithSettings(auto.Settings{ConfigFile: d.Path("config.yml")}),
+		auto.WithSettings(auto.Settings{ConfigFile: d.Path("config.yml")}), auto.WithSettings(settings),
 	}
 	e := app.New(fake.Must(auto.NewDetector(options...)), app.Options{TTL: fact.DefaultTTL, Timeout: fact.DefaultTimeout}, slog.New(log))
 	e.Start()

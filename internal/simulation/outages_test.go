@@ -18,6 +18,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
 )
 
 // breaker is a transport that can be made to fail.
@@ -59,7 +60,7 @@ func startHistory(t *testing.T, m fake.Machine, prepare func(*history)) *history
 	net := healthy(m)
 	h := &history{breakers: [3]*breaker{{working: net.metadata}, {working: net.kubernetes}, {working: net.outside}}}
 	prepare(h)
-	h.node = startNode(disk(t, m), m, network{h.breakers[0], h.breakers[1], h.breakers[2]}, slog.NewTextHandler(&h.log, nil))
+	h.node = startNode(disk(t, m), m, network{h.breakers[0], h.breakers[1], h.breakers[2]}, slog.NewTextHandler(&h.log, nil), auto.Settings{})
 	h.Wait(t.Context())
 	return h
 }

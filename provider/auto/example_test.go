@@ -32,6 +32,7 @@ func ExampleWithSettings() {
 		ClusterName:      "payments",
 		DetectionTimeout: 3 * time.Second,
 		ProxyFile:        "/etc/environment",
+		StateFile:        "/var/lib/myapp/cloud.json",
 	}))
 	if err != nil {
 		log.Fatal(err)

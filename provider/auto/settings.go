@@ -38,6 +38,8 @@ type Settings struct {
 	ConfigFile string
 	// ProxyFile is as --proxy.file.
 	ProxyFile string
+	// StateFile keeps the built-in result across restarts, as --state.file does.
+	StateFile string
 }
 
 // WithSettings applies the fields of s that are not zero.
@@ -51,7 +53,7 @@ func WithSettings(s Settings) Option {
 		case s.DetectionTimeout < 0 || s.MetadataTimeout < 0:
 			return errors.New("a timeout is negative")
 		}
-		d.NodeName = cmp.Or(s.NodeName, d.NodeName)
+		d.NodeName, d.StateFile = cmp.Or(s.NodeName, d.NodeName), cmp.Or(s.StateFile, d.StateFile)
 		d.Timeout, d.MetadataTimeout = cmp.Or(s.DetectionTimeout, d.Timeout), cmp.Or(s.MetadataTimeout, d.MetadataTimeout)
 		o.azure.EnvironmentFile = cmp.Or(s.AzureEnvironmentFile, o.azure.EnvironmentFile)
 		o.azure.Endpoint = cmp.Or(s.AzureResourceManagerEndpoint, o.azure.Endpoint)

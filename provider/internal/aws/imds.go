@@ -60,6 +60,9 @@ func ask(ctx context.Context, e *platform.Evidence, session *fetch.Session) (pla
 	// The service lists the keys of the tags, and each value is a request of its own.
 	var tags []tag
 	for key := range strings.FieldsSeq(r.Want("tags/instance", nil)) {
+		if len(tags) == maxTags {
+			break
+		}
 		tags = append(tags, tag{key, func() string { return r.Want("tags/instance/"+key, nil) }})
 	}
 	answer.Values[fact.Cluster], answer.Proves = clusterFromTags(tags)

@@ -6,6 +6,9 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// maxTags is well above the 50 that a user may put on an instance.
+const maxTags = 200
+
 // tag is an instance tag whose value is fetched only if it is needed.
 type tag struct {
 	key   string

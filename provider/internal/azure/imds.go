@@ -92,15 +92,25 @@ func (c compute) answer() platform.Answer {
 	if c.Priority != nil {
 		answer.Values[fact.CapacityType] = platform.CapacityType(*c.Priority)
 	}
-	tags := c.TagsList
-	if tags == nil { // before version 2019-06-04
-		for pair := range strings.SplitSeq(c.Tags, ";") {
-			name, value, _ := strings.Cut(pair, ":")
-			tags = append(tags, struct{ Name, Value string }{name, value})
-		}
-	}
-	for _, tag := range tags {
-		readAKSTag(&answer, tag.Name, tag.Value)
+	for name, value := range c.tags {
+		readAKSTag(&answer, name, value)
 	}
 	return answer
+}
+
+// tags yields the name and the value of each tag.
+func (c compute) tags(yield func(name, value string) bool) {
+	for _, tag := range c.TagsList {
+		if !yield(tag.Name, tag.Value) {
+			return
+		}
+	}
+	if c.TagsList != nil {
+		return
+	}
+	for pair := range strings.SplitSeq(c.Tags, ";") { // before version 2019-06-04
+		if name, value, _ := strings.Cut(pair, ":"); !yield(name, value) {
+			return
+		}
+	}
 }

@@ -17,6 +17,7 @@ type Options struct {
 	Sysfs, ServiceAccount    string
 	Endpoint                 *url.URL
 	Probe                    resolver.Probe
+	StateFile                string
 	CloudAPI                 bool
 	Timeout, MetadataTimeout time.Duration
 }
@@ -30,7 +31,7 @@ func NewResolver(o Options, host fetch.Host) (*resolver.Resolver, error) {
 		Kube:           kube.InCluster(host, o.ServiceAccount),
 		CurrentContext: func() string { return kube.CurrentContext(o.Kubeconfig, host.Getenv) },
 		Local:          host.Transport(fetch.NewTransport(host.Dial)),
-		Endpoint:       o.Endpoint, Probe: o.Probe, CloudAPI: o.CloudAPI, Timeout: o.Timeout, MetadataTimeout: o.MetadataTimeout,
+		Endpoint:       o.Endpoint, StateFile: o.StateFile, Probe: o.Probe, CloudAPI: o.CloudAPI, Timeout: o.Timeout, MetadataTimeout: o.MetadataTimeout,
 	}
 	if options.NodeName, err = host.NodeName(o.NodeName); err != nil {
 		return nil, err

@@ -71,6 +71,12 @@ func FromKubeconfig(path string, host fetch.Host) (*API, error) {
 }
 
 func transportFor(config *rest.Config, host fetch.Host) (http.RoundTripper, error) {
+	// client-go would read a file of any size, and wait for ever on a pipe.
+	for _, path := range []string{config.CAFile, config.CertFile, config.KeyFile, config.BearerTokenFile} {
+		if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > 1<<20) {
+			return nil, fact.Fail(fact.Denied, "%s is not a regular file of at most 1 MiB", path).WithRemedy("Check --path.serviceaccount, or the files that --kubeconfig names.")
+		}
+	}
 	transport := fetch.NewTransport(host.Dial)
 	transport.Proxy = config.Proxy // set only by a kubeconfig's own proxy-url
 	var err error

@@ -32,15 +32,15 @@ func CurrentContext(explicit string, getenv func(string) string) string {
 
 // loadKubeconfig does not pass on client-go's errors, which can quote the file.
 func loadKubeconfig(path string) (*clientcmdapi.Config, error) {
-	text, err := config.ReadText(path)
+	text, err := config.ReadLargeText(path, maxKubeconfigBytes)
 	if err != nil {
 		return nil, err
 	}
+	if text, err = currentContextOnly(text); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
 	cfg, err := clientcmd.Load(text)
 	if err != nil {
-		if _, err := config.ParseYAML(text); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
 		return nil, fmt.Errorf("%s: is not a kubeconfig", path)
 	}
 	// Paths in the file are relative to it.

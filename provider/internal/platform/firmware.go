@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
@@ -38,7 +39,7 @@ type Firmware [numDMIFields]string
 func ReadFirmware(sysfs fs.FS) Firmware {
 	var firmware Firmware
 	for f := range numDMIFields {
-		if data, err := fs.ReadFile(sysfs, "class/dmi/id/"+f.String()); err == nil {
+		if data, err := readSmallFile(sysfs, "class/dmi/id/"+f.String()); err == nil {
 			firmware[f] = strings.TrimSpace(string(data))
 		}
 	}
@@ -66,4 +67,12 @@ func appendItem(items []fact.EvidenceItem, source fact.Source, name, value strin
 		return items
 	}
 	return append(items, fact.EvidenceItem{Source: source, Name: name, Value: value})
+}
+
+// readSmallFile refuses a pipe, which could block, and a file over 1 MiB.
+func readSmallFile(files fs.FS, name string) ([]byte, error) {
+	if info, err := fs.Stat(files, name); err == nil && (!info.Mode().IsRegular() || info.Size() > config.MaxFileBytes) {
+		return nil, fs.ErrInvalid
+	}
+	return fs.ReadFile(files, name)
 }

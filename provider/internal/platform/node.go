@@ -84,6 +84,9 @@ func CapacityType(word string) string {
 	return ""
 }
 
+// maxItems limits the size of a page.
+const maxItems = 256
+
 // Items lists the Node's fields and labels.
 func (n Node) Items() []fact.EvidenceItem {
 	items := appendItem(nil, fact.Node, "providerID", n.ProviderID)
@@ -91,7 +94,7 @@ func (n Node) Items() []fact.EvidenceItem {
 	items = appendItem(items, fact.Node, "kubeletVersion", n.KubeletVersion)
 	for _, key := range slices.Sorted(maps.Keys(n.Labels)) {
 		// Feature discovery adds hundreds of labels, none about the node's place.
-		if fact.CheckValue(key) == nil && !strings.HasPrefix(key, "feature.node.kubernetes.io/") {
+		if len(items) < maxItems && fact.CheckValue(key) == nil && !strings.HasPrefix(key, "feature.node.kubernetes.io/") {
 			items = appendItem(items, fact.Node, key, cmp.Or(n.Labels[key], `""`))
 		}
 	}

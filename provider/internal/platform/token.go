@@ -21,7 +21,7 @@ type Token struct {
 // ReadToken reads the token in a service account's directory. Its signature is
 // not checked: the kubelet put it there.
 func ReadToken(serviceAccount fs.FS) (Token, error) {
-	data, err := fs.ReadFile(serviceAccount, "token")
+	data, err := readSmallFile(serviceAccount, "token")
 	if errors.Is(err, fs.ErrNotExist) {
 		return Token{}, fact.Absent("there is no service account token")
 	}

@@ -51,6 +51,9 @@ func (b *apiBackOff) next(p *fact.Problem) time.Duration {
 
 func (d *detection) askAPI(ctx context.Context) {
 	r, id := d.resolver, d.identify(kept)
+	if !r.CloudAPI {
+		d.state.saved.replaced[fact.CloudAPI] = true
+	}
 	if id.cloud == nil || id.cloud.API == nil || id.hostHidden {
 		return
 	}
@@ -92,7 +95,11 @@ func (d *detection) askAPI(ctx context.Context) {
 		err = &fact.Problem{Cause: api.Name + " answered without the value, or with several", Status: http.StatusOK}
 	}
 
-	wait := backOff.next(d.addAttempt(fact.CloudAPI, api.Name, began, err))
+	p := d.addAttempt(fact.CloudAPI, api.Name, began, err)
+	if p == nil || !p.Failed() && p.Status != 0 { // having no credentials, or being refused, is no answer
+		d.state.saved.replaced[fact.CloudAPI] = true
+	}
+	wait := backOff.next(p)
 	attempt := &d.attempts[len(d.attempts)-1]
 	if wait > 0 {
 		attempt.RetryAt = time.Now().Add(wait)

@@ -43,6 +43,9 @@ func (d *detection) candidates(v view, id identity) []platform.Candidate {
 			id.cloud.Normalize(e, &all[i].Values)
 		}
 	}
+	if v == kept {
+		all = append(all, d.savedCandidates(id)...)
+	}
 	return sortAndMerge(append(all, platform.Candidate{Source: fact.Override, Values: d.settings.Overrides}))
 }
 

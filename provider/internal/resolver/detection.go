@@ -20,6 +20,8 @@ type detection struct {
 	// route carries requests to cloud APIs.
 	route *fetch.Route
 
+	// first is set until a detection has ended.
+	first    bool
 	began    time.Time
 	nodeName string
 	// inContainer is set on a container platform. Some have the variables of a pod.
@@ -32,7 +34,7 @@ type detection struct {
 }
 
 func newDetection(r *Resolver, before state, current config.State) *detection {
-	d := &detection{resolver: r, state: before, settings: current.Settings, route: current.Route, began: time.Now()}
+	d := &detection{resolver: r, state: before, settings: current.Settings, route: current.Route, first: before.settings == nil, began: time.Now()}
 	if d.settings != before.settings {
 		d.state.settings, d.state.backOff = d.settings, apiBackOff{}
 	}
@@ -44,11 +46,15 @@ func newDetection(r *Resolver, before state, current config.State) *detection {
 // the evidence so far, to decide what it may ask.
 func (d *detection) run(ctx context.Context) *fact.Snapshot {
 	d.readLocal()
+	d.replaceUnlessFailed(fact.Token)
 	d.readNode(ctx)
+	d.replaceUnlessFailed(fact.Node)
 	d.askTask(ctx)
 	d.askMetadata(ctx)
+	d.replaceUnlessFailed(fact.Metadata)
 	d.readObject(ctx)
 	d.askAPI(ctx)
+	d.dropSavedIfMoved()
 	return d.snapshot()
 }
 

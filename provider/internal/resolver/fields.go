@@ -48,13 +48,14 @@ func (d *detection) keptCandidates(id identity, invalid func(fact.Source, *fact.
 }
 
 // values returns the fields so far, with the overrides and without. It leaves out
-// last resorts, which must not keep a source from being asked.
+// last resorts and saved answers of the API, which must not keep it from being asked.
 func (d *detection) values(id identity) (have, detected fact.Values) {
 	for _, c := range d.keptCandidates(id, func(fact.Source, *fact.Problem) {}) {
-		if c.Source != fact.Override && c.Rank != platform.LastResort {
+		if c.Source != fact.Override && c.Source != fact.CloudAPI && c.Rank != platform.LastResort {
 			detected = detected.Or(c.Values)
 		}
 	}
+	detected = detected.Or(d.evidenceFor(kept, id).API.Values)
 	return d.settings.Overrides.Or(detected), detected
 }
 

@@ -43,11 +43,18 @@ func (d *detection) identify(v view) identity {
 		id.place = choice(forced, forcedMatch())
 	} else {
 		id.cloud, id.place = d.findCloud(v)
+		if cloud, place, found := d.savedCloud(v); found && place.Name != id.place.Name {
+			id.cloud, id.place = cloud, place
+		}
+	}
+	if _, place, found := d.savedCloud(v); found && place.Name == "" && id.place.Source != fact.Override {
+		id.noCloud, id.place = "the state file says that there is none", place
 	}
 	e := d.evidence(v, id.cloud)
-	id.distribution, id.provider = d.findDistribution(e)
+	id.distribution, id.provider = d.findDistribution(e, d.savedProvider(v))
 	id.hostHidden = id.distribution.HostHidden.In(e)
-	if id.place.Source != fact.Override {
+	if id.place.Source != fact.Override && (id.noCloud == "" || id.provider.Source == fact.Override) {
+		id.noCloud = ""
 		d.applyDistribution(&id, e)
 	}
 	if id.cloud != nil && id.place.Source != fact.Override && !id.hostHidden {
@@ -88,7 +95,7 @@ func (d *detection) applyDistribution(id *identity, e *platform.Evidence) {
 	}
 }
 
-func (d *detection) findDistribution(e *platform.Evidence) (platform.Distribution, fact.Choice) {
+func (d *detection) findDistribution(e *platform.Evidence, saved fact.Choice) (platform.Distribution, fact.Choice) {
 	all := d.resolver.Distributions
 	if i := slices.IndexFunc(all, func(dist platform.Distribution) bool { return dist.Name == d.settings.Provider }); i >= 0 {
 		return all[i], choice(all[i].Name, forcedMatch())
@@ -96,6 +103,9 @@ func (d *detection) findDistribution(e *platform.Evidence) (platform.Distributio
 	for _, dist := range all {
 		if match := dist.Marker(e); match.Found() {
 			return dist, choice(dist.Name, match)
+		}
+		if dist.Name == saved.Name {
+			return dist, saved
 		}
 	}
 	return platform.Distribution{}, fact.Choice{}

@@ -25,7 +25,7 @@ func (d *detection) readNode(ctx context.Context) {
 	began := time.Now()
 	// Guarded because a kubeconfig's credential plugin ignores the context.
 	node, err := fetch.Guarded(ctx, &r.kubeGuard, func() (platform.Node, error) { return r.Kube.Node(ctx, &d.calls, name) })
-	p := d.addAttempt(fact.Node, "nodes "+name, began, failIfSeenBefore(err, d.state.node.answered))
+	p := d.addAttempt(fact.Node, "nodes "+name, began, failIfSeenBefore(err, d.state.node.answered || d.state.saved.has(fact.Node)))
 	d.state.node.update(node, p != nil)
 }
 
@@ -38,6 +38,7 @@ func (d *detection) readObject(ctx context.Context) {
 	if r.Kube == nil || d.inContainer || object == nil || !d.needs(id, object) {
 		// Its last values are kept, in case the source that now gives those fields
 		// is removed during an outage.
+		d.state.saved.replaced[fact.ClusterObject] = d.state.saved.replaced[fact.ClusterObject] || r.Kube == nil || object == nil
 		return
 	}
 	var nodeFailure fact.Reason
@@ -63,7 +64,7 @@ func (d *detection) readObject(ctx context.Context) {
 	}
 	// If the API server refuses the Node too, a refusal does not mean that the object has gone.
 	if p := d.addAttempt(fact.ClusterObject, object.Ref.String(), began, err); p == nil || !p.Failed() && nodeFailure == "" {
-		d.state.objectRef = object.Ref
+		d.state.objectRef, d.state.saved.replaced[fact.ClusterObject] = object.Ref, true
 		d.state.object.update(values, false)
 	}
 }

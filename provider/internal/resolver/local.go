@@ -27,6 +27,9 @@ func (d *detection) readLocal() {
 		}
 	}
 	d.nodeName = r.nameNode(s.token.kept, d.inPod)
+	if d.first && r.stateFile != nil {
+		d.restore()
+	}
 }
 
 func (r *Resolver) nameNode(token platform.Token, inPod bool) string {

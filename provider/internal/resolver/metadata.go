@@ -60,8 +60,9 @@ func (d *detection) askMetadata(ctx context.Context) {
 		why = "there is no service to ask: " + c.NoService(e).Why
 	default: // the machine is known to be on this cloud, so no answer is a failure
 		r := d.ask(ctx, c.Ask, e)
-		r.cloud, r.err = c, failIfSeenBefore(r.err, !e.Metadata.IsZero())
-		if p := fact.ProblemOf(r.err); p.Failed() && p.Stack == "" && r.answer.IsZero() && e.Metadata.IsZero() && c.MayLackService.In(e) {
+		seenBefore := !e.Metadata.IsZero() || d.state.saved.has(fact.Metadata) && d.state.saved.AnsweredBy == c.Name
+		r.cloud, r.err = c, failIfSeenBefore(r.err, seenBefore)
+		if p := fact.ProblemOf(r.err); p.Failed() && p.Stack == "" && r.answer.IsZero() && !seenBefore && c.MayLackService.In(e) {
 			r.err = fact.Absent("this machine may have no metadata service: %s", p.Cause)
 		}
 		d.storeMetadata(r)

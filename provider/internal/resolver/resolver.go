@@ -50,9 +50,11 @@ type Options struct {
 	// Local carries requests that never use a proxy.
 	Local http.RoundTripper
 	// Endpoint, if not nil, receives every request to a metadata service.
-	Endpoint        *url.URL
-	Probe           Probe
-	CloudAPI        bool
+	Endpoint *url.URL
+	Probe    Probe
+	CloudAPI bool
+	// StateFile, if not empty, keeps the result across restarts.
+	StateFile       string
 	Timeout         time.Duration
 	MetadataTimeout time.Duration
 }
@@ -62,6 +64,8 @@ type Resolver struct {
 	Options
 	// idle holds the state while no detection runs, so it also serves as the lock.
 	idle chan state
+	// stateFile is nil without Options.StateFile.
+	stateFile *stateFile
 
 	kubeGuard, metadataGuard, apiGuard fetch.Guard
 }
@@ -70,6 +74,9 @@ type Resolver struct {
 func New(options Options) *Resolver {
 	r := &Resolver{Options: options, idle: make(chan state, 1)}
 	r.idle <- state{}
+	if options.StateFile != "" {
+		r.stateFile = &stateFile{path: options.StateFile}
+	}
 	return r
 }
 
@@ -113,7 +120,10 @@ func (r *Resolver) Detect(ctx context.Context, current config.State) (*fact.Snap
 		}
 		return nil, ctx.Err()
 	}
-	snapshot.First = before.settings == nil
+	snapshot.First = d.first
+	if r.stateFile != nil {
+		snapshot.Warnings = append(snapshot.Warnings, r.stateFile.write(d.document(snapshot))...)
+	}
 	before = d.state
 	return snapshot, nil
 }

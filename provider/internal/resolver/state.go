@@ -69,6 +69,8 @@ type state struct {
 	objectRef platform.Ref
 	object    record[fact.Values]
 
+	saved saved
+
 	// candidates are the last valid ones, and seen is when each value was last given.
 	candidates []platform.Candidate
 	seen       map[sourcedValue]time.Time
