@@ -56,7 +56,7 @@ func TestDocumentedMetrics(t *testing.T) {
 	w := world(t, "gke")
 	w.Break(fake.MetadataService, fake.Reply(http.StatusInternalServerError, ""))
 	w.Env["HTTPS_PROXY"] = "127.0.0.1:1"
-	_, scrape, _ := command(t, w, "detect", "--output=prometheus", "--connectivity.url=https://portal.example")
+	_, scrape, _ := command(t, w, "detect", "--output=prometheus", "--connectivity.url=https://portal.example", "--tags.allow=KEY")
 	parser := expfmt.NewTextParser(model.UTF8Validation)
 	families, err := parser.TextToMetricFamilies(strings.NewReader(scrape))
 	if err != nil {

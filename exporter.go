@@ -140,17 +140,17 @@ func check(ctx context.Context, e *app.Exporter, stdout io.Writer) int {
 	return exitOK
 }
 
-func detect(ctx context.Context, e *app.Exporter, output string, stdout io.Writer, logger *slog.Logger) int {
+func detect(ctx context.Context, e *app.Exporter, output app.Output, stdout io.Writer, logger *slog.Logger) int {
 	e.Start()
 	e.Finish(ctx)
-	err := ctx.Err()
+	report, err := e.Report(), ctx.Err()
 	if err == nil {
-		err = e.Report().Write(stdout, output)
+		err = output.Write(report, stdout)
 	}
 	if err != nil {
-		logger.Error("No result was printed", "err", err)
+		logger.Error("No result was written", "err", err)
 	}
-	if err != nil || !e.Report().Success {
+	if err != nil || !report.Success || output.Field != "" && report.Value(output.Field) == "" {
 		return exitFailed
 	}
 	return exitOK

@@ -187,6 +187,7 @@ func TestBadStarts(t *testing.T) {
 		"--kubeconfig=missing":                 "missing",
 		"--connectivity.url=http://a.example":  "https://",
 		"--azure.resource-manager-endpoint=ab": "https URL",
+		"--tags.allow=a-b,A.b":                 "tag_a_b",
 		"--log.level=loud":                     "loud",
 	} {
 		if code, out, log := command(t, world(t, "generic"), arg); code != exitUsage || out != "" || !strings.Contains(log, want) || strings.Count(log, "\n") != 1 {

@@ -41,7 +41,7 @@ func newMetrics(prefixLabels bool) *metrics {
 	}
 	return &metrics{
 		info:         desc("info", "Where this node runs. A label that is not known is empty.", labels...),
-		instanceInfo: desc("instance_info", "The machine behind this node.", "node", "instance_id", "capacity_type", "node_pool"),
+		instanceInfo: desc("instance_info", "The machine behind this node.", "node", "instance_id", "capacity_type", "node_pool", "zone_id"),
 		sourceInfo:   desc("source_info", "The source of each label of cloud_provider_info that has a value.", "field", "source"),
 		success:      desc("detection_success", "Whether the last detection succeeded."),
 		lastSuccess: desc("detection_last_success_timestamp_seconds",
@@ -57,6 +57,16 @@ func newMetrics(prefixLabels bool) *metrics {
 			histogram("metadata_duration_seconds", "How long a request to an upstream service takes.", 0.01, 0.1, 1),
 			[]string{"provider", "method"}),
 	}
+}
+
+// tagsDesc has a label for each tag. Describe cannot know the tags, and need
+// not: a registry identifies a Desc by its name.
+func tagsDesc(tags fact.Tags) *prometheus.Desc {
+	labels := []string{"node"}
+	for _, tag := range tags {
+		labels = append(labels, tag.Label())
+	}
+	return prometheus.NewDesc(namespace+"_instance_tags", "The machine's tags that are allowed.", labels, nil)
 }
 
 // histogram takes three buckets, which is all that the budget of 64 series a
@@ -97,9 +107,16 @@ func (m *metrics) observe(s *fact.Snapshot) {
 	m.constant = []prometheus.Metric{
 		gauge(m.info, 1, m.provider, s.Cloud.Name,
 			v[fact.Cluster], v[fact.Region], v[fact.Zone], v[fact.InstanceType], v[fact.AccountID], s.Node),
-		gauge(m.instanceInfo, 1, s.Node, v[fact.InstanceID], v[fact.CapacityType], v[fact.NodePool]),
+		gauge(m.instanceInfo, 1, s.Node, v[fact.InstanceID], v[fact.CapacityType], v[fact.NodePool], v[fact.ZoneID]),
 		gauge(m.success, fact.Bit(s.Success())),
 		gauge(m.lastSuccess, m.succeededAt),
+	}
+	if s.Tags != nil {
+		values := []string{s.Node}
+		for _, tag := range s.Tags {
+			values = append(values, tag.Value)
+		}
+		m.constant = append(m.constant, gauge(tagsDesc(s.Tags), 1, values...))
 	}
 	for f := range fact.NumFields {
 		if f.Primary() && v[f] != "" {
@@ -110,7 +127,7 @@ func (m *metrics) observe(s *fact.Snapshot) {
 
 // Describe implements prometheus.Collector.
 func (m *metrics) Describe(ch chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{m.info, m.instanceInfo, m.sourceInfo, m.success, m.lastSuccess} {
+	for _, desc := range []*prometheus.Desc{m.info, m.instanceInfo, m.sourceInfo, m.success, m.lastSuccess, tagsDesc(nil)} {
 		ch <- desc
 	}
 	for _, c := range m.counted() {

@@ -38,6 +38,26 @@ type ExtendedProvider interface {
 	AccountID(ctx context.Context) (string, error)
 }
 
+// Instance is what else is known about the machine. A value that is not known is
+// empty. Name the fields in a literal, because later releases may add some.
+type Instance struct {
+	ID string
+	// CapacityType is "on-demand" or "spot".
+	CapacityType string
+	NodePool     string
+	// ZoneID is AWS's name for the zone that is the same in every account.
+	ZoneID string
+	// Tags holds the tags that were asked for, by key. The collector takes at most 32.
+	Tags map[string]string
+}
+
+// InstanceProvider is a Provider that also has an Instance. Find it by type
+// assertion. The built-in providers all implement it.
+type InstanceProvider interface {
+	Provider
+	Instance() Instance
+}
+
 // Detector finds the provider of the machine that it runs on.
 type Detector interface {
 	// Detect is called for every refresh. It returns an error that matches

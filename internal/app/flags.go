@@ -38,7 +38,7 @@ const (
 // Flags is a parsed command line.
 type Flags struct {
 	Command  Command
-	Output   string
+	Output   Output
 	Exporter Options
 	Routes   RouteOptions
 	Web      *web.FlagConfig
@@ -76,8 +76,7 @@ func ParseFlags(args []string, stdout io.Writer) (*Flags, error) {
 	cli.Version(version.Print(Name)).HelpFlag.Short('h')
 
 	cli.Command("serve", "Serve the metrics.").Default()
-	detect := cli.Command("detect", "Detect once and print the result. Exits 1 if the detection fails.")
-	oneOf(detect.Flag("output", "The format of the result: "+strings.Join(explain.Formats(), ", ")+"."), &f.Output, explain.Formats()...)
+	addDetect(cli.Command("detect", "Detect once and print the result. Exits 1 if the detection fails."), &f.Output)
 	cli.Command("check", "Try each connectivity URL once through the proxy, and detect nothing. Exits 1 if one fails.")
 
 	addOverrides(cli, &f.settings)
@@ -97,6 +96,9 @@ func ParseFlags(args []string, stdout io.Writer) (*Flags, error) {
 	if f.checkConfig {
 		f.Command = CommandCheckConfig
 	}
+	if f.Output.Field != "" && f.Output.Format != explain.Formats()[0] {
+		return nil, errors.New("--field prints a bare value, so it cannot be used with --output")
+	}
 	for _, address := range *f.Web.WebListenAddresses {
 		if _, port, _ := net.SplitHostPort(strings.TrimPrefix(address, "vsock://")); !validPort(address, port) {
 			return nil, fmt.Errorf("--web.listen-address: want host:port or :port, not %q", address)
@@ -108,6 +110,12 @@ func ParseFlags(args []string, stdout io.Writer) (*Flags, error) {
 func validPort(address, port string) bool {
 	_, err := net.LookupPort("tcp", port)
 	return port != "" && (err == nil || strings.HasPrefix(address, "vsock://"))
+}
+
+func addDetect(detect *kingpin.CmdClause, o *Output) {
+	oneOf(detect.Flag("output", "The format of the result: "+strings.Join(explain.Formats(), ", ")+"."), &o.Format, explain.Formats()...)
+	parsed(detect.Flag("field", "Print only this value, such as region. Exits 1 if it is empty.").PlaceHolder("NAME"), choose(&o.Field, explain.ValueNames()))
+	detect.Flag("output.file", "Replace this file atomically instead of printing.").PlaceHolder("FILE").StringVar(&o.File)
 }
 
 func addOverrides(cli *kingpin.Application, s *auto.Settings) {
@@ -142,6 +150,10 @@ func addDetection(cli *kingpin.Application, f *Flags) {
 		PlaceHolder("FILE").StringVar(&s.AzureEnvironmentFile)
 	cli.Flag("azure.resource-manager-endpoint", "Resource Manager's URL, from which login and audience are discovered.").
 		PlaceHolder("URL").StringVar(&s.AzureResourceManagerEndpoint)
+	repeated(cli.Flag("tags.allow", "Export the machine's tags with these keys. Repeatable, or with commas.").PlaceHolder("KEY"), func(text string) error {
+		s.Tags = append(s.Tags, strings.Split(text, ",")...)
+		return nil
+	})
 	cli.Flag("metrics.prefix-labels", "Name three labels cloud_cluster, cloud_region and cloud_zone.").BoolVar(&f.Exporter.PrefixLabels)
 }
 

@@ -41,12 +41,16 @@ func repeated(flag *kingpin.FlagClause, add func(string) error) {
 
 // oneOf accepts the choices in any letter case. The first is the default.
 func oneOf(flag *kingpin.FlagClause, target *string, choices ...string) {
-	parsed(flag.Default(choices[0]), func(text string) error {
+	parsed(flag.Default(choices[0]), choose(target, choices))
+}
+
+func choose(target *string, choices []string) func(string) error {
+	return func(text string) error {
 		if *target = strings.ToLower(strings.TrimSpace(text)); !slices.Contains(choices, *target) {
 			return fmt.Errorf("%q is not one of %v", text, choices)
 		}
 		return nil
-	})
+	}
 }
 
 func duration(flag *kingpin.FlagClause, target *time.Duration, preset, least time.Duration) {

@@ -56,6 +56,9 @@ func Handler(e *Exporter, o RouteOptions, logger *slog.Logger) (http.Handler, er
 	})
 	mux.Handle("GET "+exactly(o.TelemetryPath), limited(afterFirstResult(e, metrics)))
 	mux.Handle("GET /explain", limited(afterFirstResult(e, explain.Handler(e.Report))))
+	if o.TelemetryPath != "/targets" { // that path could be chosen before this route existed
+		mux.Handle("GET /targets", limited(http.HandlerFunc(e.serveTargets)))
+	}
 	// Neither depends on detection: a pod that is not ready is not scraped, and
 	// could then not report that detection fails.
 	for _, path := range []string{"/-/healthy", "/-/ready"} {

@@ -35,7 +35,10 @@ func ReadLargeText(path string, limit int) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), nil
+	if crlf := []byte("\r\n"); bytes.Contains(text, crlf) { // ReplaceAll would copy a large file for nothing
+		text = bytes.ReplaceAll(text, crlf, []byte("\n"))
+	}
+	return text, nil
 }
 
 // ReadBytes returns a file's bytes, or an error that starts with its path.

@@ -17,6 +17,10 @@ func keep(s, last *fact.Snapshot, failed func(fact.Source) bool) {
 	if s.Provider.Name != last.Provider.Name || s.Cloud.Name != last.Cloud.Name {
 		return
 	}
+	if s.TagSource == fact.NoSource && (failed(last.TagSource) || failed(fact.Metadata)) {
+		s.Tags, s.TagSource = last.Tags, last.TagSource
+	}
+	s.Kubernetes = s.Kubernetes || last.Kubernetes
 	for f, old := range last.Fields {
 		// A cloud API cannot be asked without what the metadata service gives.
 		lost := failed(old.Source) || old.Source == fact.CloudAPI && failed(fact.Metadata) || old.Source == fact.ClusterObject && failed(fact.Node)

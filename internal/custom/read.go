@@ -7,6 +7,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
@@ -23,6 +25,7 @@ type Reader struct {
 type answer struct {
 	name, cloud string
 	values      fact.Values
+	tags        fact.Tags
 	// failed marks the fields whose method failed or gave a value that cannot be a label.
 	failed [fact.NumFields]bool
 	// snapshot is the whole result of a built-in detection.
@@ -61,6 +64,7 @@ func (r *Reader) Read(ctx context.Context, detector provider.Detector, last *fac
 		Provider: fact.Choice{Name: a.name, Why: why, Source: fact.Custom}, Cloud: fact.Choice{Name: a.cloud, Why: why, Source: fact.Custom},
 		Attempts: []fact.Attempt{fact.NewAttempt(fact.Custom, a.name, began, err)},
 		Calls:    []fact.Call{{Method: fact.ViaMetadata, Took: time.Since(began)}},
+		Tags:     a.tags,
 		First:    last == nil, At: time.Now(), Took: time.Since(began),
 	}
 	if p := &s.Attempts[0].Problem; p.Failed() {
@@ -118,7 +122,19 @@ func readProvider(ctx context.Context, detector provider.Detector) (answer, erro
 			first = cmp.Or(first, a.set(f, value, err))
 		}
 	}
+	if x, ok := p.(provider.InstanceProvider); ok {
+		first = cmp.Or(first, a.setInstance(x.Instance()))
+	}
 	return a, first
+}
+
+func (a *answer) setInstance(i provider.Instance) error {
+	allowed, err := fact.AllowTags(slices.Sorted(maps.Keys(i.Tags)))
+	if a.tags = allowed.From(maps.All(i.Tags)); err != nil {
+		err = fact.Fail(fact.BadReply, "the provider's tags: %s", err)
+	}
+	return cmp.Or(a.set(fact.InstanceID, i.ID, nil), a.set(fact.CapacityType, i.CapacityType, nil),
+		a.set(fact.NodePool, i.NodePool, nil), a.set(fact.ZoneID, i.ZoneID, nil), err)
 }
 
 // set stores what a provider's method returned, and returns its failure, if any.

@@ -56,6 +56,7 @@ account_id     metadata  1h0m30s
 instance_id    -         -        -
 capacity_type  -         -        -
 node_pool      -         -        -
+zone_id        -         -        -
 
 ATTEMPT   OUTCOME             TOOK  TARGET
 node      ok                  3ms   nodes n1

@@ -16,6 +16,8 @@ func formats() []format {
 		{"text", Report.WriteText},
 		{"json", Report.WriteJSON},
 		{"prometheus", func(r Report, w io.Writer) error { return r.writeMetrics(w) }},
+		{"env", Report.writeEnv},
+		{"otel", Report.writeOTel},
 	}
 }
 

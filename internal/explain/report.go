@@ -27,6 +27,7 @@ type Report struct {
 	// Pending is set until the first detection has ended.
 	Pending      bool           `json:"pending,omitempty"`
 	Fields       Fields         `json:"fields"`
+	Tags         []Tag          `json:"tags,omitempty"`
 	Attempts     []Attempt      `json:"attempts"`
 	Evidence     []EvidenceItem `json:"evidence"`
 	Proxy        string         `json:"proxy"`
@@ -35,6 +36,7 @@ type Report struct {
 	ReloadError  string         `json:"reload_error,omitempty"`
 	Warnings     []string       `json:"warnings,omitempty"`
 
+	kubernetes   bool
 	writeMetrics func(io.Writer) error
 }
 
@@ -50,6 +52,13 @@ type Field struct {
 	Age       Seconds     `json:"age_seconds"`
 	Conflicts []Conflict  `json:"conflicts,omitempty"`
 	Hint      string      `json:"hint,omitempty"`
+}
+
+// Tag is one of the allowed tags.
+type Tag struct {
+	Key    string      `json:"key"`
+	Value  string      `json:"value"`
+	Source fact.Source `json:"source"`
 }
 
 // Conflict is another source's value for a field.
@@ -134,7 +143,7 @@ func New(in Input) Report {
 		Provider: s.Provider.Name, ProviderWhy: why(s.Provider), Cloud: s.Cloud.Name, CloudWhy: why(s.Cloud),
 		Node: s.Node, Success: in.Snapshot != nil && s.Success(), DetectedAt: s.At.UTC(), Age: age(s.At), Took: seconds(s.Took), Pending: in.Snapshot == nil,
 		Attempts: []Attempt{}, Evidence: []EvidenceItem{}, Connectivity: []Check{}, Proxy: in.Proxy, ProxyFrom: in.ProxyFrom,
-		Warnings: in.Warnings, writeMetrics: in.WriteMetrics,
+		Warnings: in.Warnings, kubernetes: s.Kubernetes, writeMetrics: in.WriteMetrics,
 	}
 	if in.Snapshot != nil {
 		r.Warnings = s.Warnings
@@ -149,6 +158,9 @@ func New(in Input) Report {
 			field.Conflicts = append(field.Conflicts, Conflict(c))
 		}
 		r.Fields = append(r.Fields, field)
+	}
+	for _, tag := range s.Tags {
+		r.Tags = append(r.Tags, Tag{tag.Key, tag.Value, s.TagSource})
 	}
 	for _, a := range s.Attempts {
 		r.Attempts = append(r.Attempts, Attempt{a.Source, a.Target, a.Outcome, problemOf(&a.Problem), a.At.UTC(), seconds(a.Took), a.RetryAt.UTC()})

@@ -38,6 +38,12 @@ func (r Report) WriteText(w io.Writer) error {
 	}
 	t.table(rows)
 
+	rows = []row{{cells: []string{"SOURCE", "TAG"}}}
+	for _, tag := range r.Tags {
+		rows = append(rows, row{cells: []string{cmp.Or(tag.Source.String(), "-"), tag.Key + "=" + tag.Value}})
+	}
+	t.table(rows)
+
 	rows = []row{{cells: []string{"ATTEMPT", "OUTCOME", "TOOK", "TARGET"}}}
 	for _, a := range r.Attempts {
 		line := row{[]string{a.Source.String(), a.outcome(string(a.Outcome)), a.Took.String(), a.Target}, a.notes()}

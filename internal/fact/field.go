@@ -24,6 +24,7 @@ const (
 	InstanceID
 	CapacityType
 	NodePool
+	ZoneID
 
 	// NumFields is the number of fields: range over it to visit them all.
 	NumFields
@@ -32,7 +33,7 @@ const (
 // String returns the name of the field's label.
 func (f Field) String() string {
 	return [NumFields]string{
-		"cluster", "region", "zone", "instance_type", "account_id", "instance_id", "capacity_type", "node_pool",
+		"cluster", "region", "zone", "instance_type", "account_id", "instance_id", "capacity_type", "node_pool", "zone_id",
 	}[f]
 }
 

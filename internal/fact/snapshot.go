@@ -12,6 +12,11 @@ type Snapshot struct {
 	Cloud    Choice
 	Node     string
 	Fields   [NumFields]Value
+	// Tags is nil unless some are allowed. TagSource is NoSource while no source has given them.
+	Tags      Tags
+	TagSource Source
+	// Kubernetes is set if the machine is known to be a node of a cluster.
+	Kubernetes bool
 	// Managed is set on a managed Kubernetes service, whose clusters all have a name.
 	Managed bool
 

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"flag"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -20,6 +21,7 @@ import (
 const (
 	scrapeInterval = 15 * time.Second
 	namedWithin    = 15 * time.Minute
+	tagsFor        = 3 * time.Hour
 	steadyFor      = 2 * fact.DefaultTTL
 )
 
@@ -28,7 +30,7 @@ type fleet struct {
 	start time.Time
 	mu    sync.Mutex
 	// ec2 and nodeGets are indexed by the second.
-	ec2, nodeGets [(namedWithin+steadyFor)/time.Second + 60]int
+	ec2, nodeGets [tagsFor/time.Second + 60]int
 	uncached      int
 	named         int
 	lastNamed     time.Duration
@@ -126,4 +128,39 @@ func runFleet(t *testing.T, size int) {
 			t.Errorf("%d nodes refreshed together", sum(window))
 		}
 	}
+}
+
+var tagFleet = flag.Int("tag-fleet", 1000, "the size of the fleet with tags; 5000 takes over a minute")
+
+func TestFleetWithTagsAsksEC2AboutHourly(t *testing.T) {
+	size := *tagFleet
+	if testing.Short() {
+		size = 200
+	}
+	synctest.Test(t, func(t *testing.T) {
+		f, m := &fleet{start: time.Now()}, fake.Tagged().Machine()
+		shared, net := disk(t, m), f.network(m)
+		var scraping sync.WaitGroup
+		for i := range size {
+			n := startNode(shared, m, net, slog.DiscardHandler, auto.Settings{Tags: []string{"team"}})
+			scraping.Go(func() {
+				defer n.Close()
+				for time.Sleep(time.Minute * time.Duration(i) / time.Duration(size)); time.Since(f.start) < tagsFor; time.Sleep(time.Minute) {
+					n.RefreshIfExpired()
+				}
+			})
+		}
+		scraping.Wait()
+
+		const window = 600
+		settled, busiest := f.ec2[30*60:tagsFor/time.Second], 0
+		for calls := range slices.Chunk(settled, window) {
+			busiest = max(busiest, sum(calls))
+		}
+		scale := 5000 / float64(size)
+		mean, peak := scale*float64(sum(settled))/float64(len(settled)), scale*float64(busiest)/window
+		if t.Logf("for 5,000 nodes, EC2 calls a second after 30 minutes: %.2f, and %.2f in the busiest 10 minutes", mean, peak); mean < 0.3 || peak > 2 && !testing.Short() {
+			t.Error("want tags to be read again, with at most 2 calls a second")
+		}
+	})
 }

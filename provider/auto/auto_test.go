@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"reflect"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -204,5 +205,24 @@ func TestDetectorReadsAChangedFile(t *testing.T) {
 		if got, _ := fake.Must(detector.Detect(t.Context())).Region(t.Context()); got != c[1] {
 			t.Errorf("with %q the region is %q", c[0], got)
 		}
+	}
+}
+
+func TestInstanceAlsoThroughAnotherProvider(t *testing.T) {
+	p := fake.Must(auto.DetectProvider(t.Context(), append(on(t, "eks"), auto.WithSettings(auto.Settings{Tags: []string{"aws:eks:cluster-name"}}))...))
+	want := provider.Instance{
+		ID: "i-0a1b2c3d4e5f60718", CapacityType: "spot", NodePool: "general", ZoneID: "euw1-az2", Tags: map[string]string{"aws:eks:cluster-name": "Payments"},
+	}
+	if got := p.(provider.InstanceProvider).Instance(); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
+	}
+
+	c := collector.New(provider.DetectorFunc(func(context.Context) (provider.Provider, error) {
+		return struct{ provider.InstanceProvider }{p.(provider.InstanceProvider)}, nil
+	}))
+	defer c.Close()
+	text := string(fake.Must(testutil.CollectAndFormat(c, expfmt.TypeTextPlain, "cloud_provider_instance_info", "cloud_provider_instance_tags")))
+	if !strings.Contains(text, `node_pool="general",zone_id="euw1-az2"`) || !strings.Contains(text, `tag_aws_eks_cluster_name="Payments"`) {
+		t.Error(text)
 	}
 }

@@ -39,3 +39,14 @@ func ExampleWithSettings() {
 	}
 	fmt.Println(p.Name())
 }
+
+func ExampleDetectProvider_instance() {
+	p, err := auto.DetectProvider(context.Background(), auto.WithSettings(auto.Settings{Tags: []string{"team"}}))
+	if err != nil {
+		log.Fatal(err)
+	}
+	if p, ok := p.(provider.InstanceProvider); ok {
+		instance := p.Instance()
+		fmt.Println(instance.ID, instance.CapacityType, instance.NodePool, instance.ZoneID, instance.Tags["team"])
+	}
+}

@@ -15,7 +15,7 @@ import (
 //
 // A value that is not known is an error matching provider.ErrNotAvailable,
 // except that generic says "unknown" for its cluster and region, and kind says
-// "kind" for its cluster.
+// "kind" for its cluster. It is also a provider.InstanceProvider.
 type Provider interface {
 	provider.ExtendedProvider
 	// Cloud returns where the machine is, or "" if that is on no known cloud.
@@ -41,6 +41,19 @@ func (d detected) InstanceType(ctx context.Context) (string, error) {
 	return d.value(ctx, fact.InstanceType)
 }
 func (d detected) AccountID(ctx context.Context) (string, error) { return d.value(ctx, fact.AccountID) }
+
+// Instance implements provider.InstanceProvider.
+func (d detected) Instance() provider.Instance {
+	v := d.snapshot.Values()
+	instance := provider.Instance{ID: v[fact.InstanceID], CapacityType: v[fact.CapacityType], NodePool: v[fact.NodePool], ZoneID: v[fact.ZoneID]}
+	if d.snapshot.Tags != nil {
+		instance.Tags = map[string]string{}
+	}
+	for _, tag := range d.snapshot.Tags {
+		instance.Tags[tag.Key] = tag.Value
+	}
+	return instance
+}
 
 func (d detected) value(ctx context.Context, f fact.Field) (string, error) {
 	field := d.snapshot.Fields[f]

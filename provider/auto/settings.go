@@ -40,6 +40,8 @@ type Settings struct {
 	ProxyFile string
 	// StateFile keeps the built-in result across restarts, as --state.file does.
 	StateFile string
+	// Tags are the keys of the tags to read, as --tags.allow.
+	Tags []string
 }
 
 // WithSettings applies the fields of s that are not zero.
@@ -52,6 +54,12 @@ func WithSettings(s Settings) Option {
 			return fmt.Errorf("MetadataProbe: %q is not one of auto, always and never", s.MetadataProbe)
 		case s.DetectionTimeout < 0 || s.MetadataTimeout < 0:
 			return errors.New("a timeout is negative")
+		}
+		if len(s.Tags) > 0 {
+			var err error
+			if d.Tags, err = fact.AllowTags(s.Tags); err != nil {
+				return fmt.Errorf("--tags.allow: %w", err)
+			}
 		}
 		d.NodeName, d.StateFile = cmp.Or(s.NodeName, d.NodeName), cmp.Or(s.StateFile, d.StateFile)
 		d.Timeout, d.MetadataTimeout = cmp.Or(s.DetectionTimeout, d.Timeout), cmp.Or(s.MetadataTimeout, d.MetadataTimeout)

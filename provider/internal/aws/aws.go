@@ -15,6 +15,7 @@ var (
 	regionShape  = fact.NewPattern(`^[a-z]+(?:-[a-z]+)+-\d+`)
 	instanceID   = fact.NewPattern(`^i-[0-9a-z]+$`)
 	accountID    = fact.NewPattern(`^\d+$`)
+	zoneID       = fact.NewPattern(`^[a-z0-9]+(?:-[a-z0-9]+)+$`)
 	instanceType = fact.NewPattern(`^[a-z][a-z0-9-]*\.[a-z0-9-]+$`)
 
 	nitro = platform.Any(platform.DMI(platform.SysVendor, "Amazon EC2"), platform.DMI(platform.BIOSVendor, "Amazon EC2"))
@@ -39,17 +40,19 @@ func Cloud() platform.Cloud {
 		UnreachableHint: unreachableHint,
 		Normalize:       normalize,
 		Candidates:      candidates,
+		HasZoneIDs:      true,
 		API: &platform.API{
 			Name: "EC2 DescribeInstances",
 			Wanted: func(have fact.Values, provider string) bool {
 				return provider != ecs && (have[fact.Cluster] == "" || have[fact.AccountID] == "")
 			},
-			Lookup: describeInstance,
+			HasTags: true,
+			Lookup:  describeInstance,
 		},
 	}
 }
 
-var providerIDZone = fact.NewPattern(`^aws://[^/]*/(?P<zone>[a-z][a-z-]+-\d[a-z0-9-]*)/`)
+var providerIDZone = fact.NewPattern(`^aws://[^/]*/(?:(?P<zone>[a-z][a-z-]+-\d[a-z0-9-]*)|(?P<zone_id>[a-z]+\d-az\d+))/`)
 
 func nodeValues(node platform.Node, values fact.Values) fact.Values {
 	values = values.Or(providerIDZone.Extract(node.ProviderID))
@@ -57,7 +60,7 @@ func nodeValues(node platform.Node, values fact.Values) fact.Values {
 	if node.Label("node-role.kubernetes.io/spot-worker") == "true" { // kOps
 		capacity = fact.Spot
 	}
-	return values.Or(fact.Values{fact.Region: regionShape.Find(values[fact.Zone]), fact.CapacityType: capacity})
+	return values.Or(fact.Values{fact.Region: regionShape.Find(values[fact.Zone]), fact.CapacityType: capacity, fact.ZoneID: node.Label("topology.k8s.aws/zone-id")})
 }
 
 func normalize(e *platform.Evidence, values *fact.Values) {

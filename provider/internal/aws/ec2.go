@@ -52,7 +52,7 @@ func describeInstance(ctx context.Context, q platform.Query) (platform.Answer, e
 	for _, reservation := range out.Reservations {
 		for _, instance := range reservation.Instances {
 			if aws.ToString(instance.InstanceId) == id {
-				return answerFor(aws.ToString(reservation.OwnerId), instance), nil
+				return answerFor(aws.ToString(reservation.OwnerId), instance, q.Evidence.AllowedTags), nil
 			}
 		}
 	}
@@ -62,7 +62,7 @@ func describeInstance(ctx context.Context, q platform.Query) (platform.Answer, e
 	}
 }
 
-func answerFor(owner string, instance types.Instance) platform.Answer {
+func answerFor(owner string, instance types.Instance, allowed fact.Tags) platform.Answer {
 	answer := platform.Answer{Values: fact.Values{
 		fact.AccountID:    accountID.Find(owner),
 		fact.InstanceType: string(instance.InstanceType),
@@ -70,12 +70,20 @@ func answerFor(owner string, instance types.Instance) platform.Answer {
 	}}
 	if instance.Placement != nil {
 		answer.Values[fact.Zone] = aws.ToString(instance.Placement.AvailabilityZone)
+		answer.Values[fact.ZoneID] = aws.ToString(instance.Placement.AvailabilityZoneId)
 	}
 	tags := make([]tag, len(instance.Tags))
 	for i, t := range instance.Tags {
 		tags[i] = tag{aws.ToString(t.Key), func() string { return aws.ToString(t.Value) }}
 	}
 	answer.Values[fact.Cluster], answer.Proves = clusterFromTags(tags)
+	answer.Tags = allowed.From(func(yield func(key, value string) bool) {
+		for _, t := range tags {
+			if !yield(t.key, t.value()) {
+				return
+			}
+		}
+	})
 	return answer
 }
 

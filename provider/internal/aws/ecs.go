@@ -55,7 +55,7 @@ func askTask(ctx context.Context, e *platform.Evidence, session *fetch.Session) 
 	if base == "" {
 		return platform.Answer{}, fact.Absent("ECS_CONTAINER_METADATA_URI_V4 is not set")
 	}
-	task, err := fetch.JSON[struct{ Cluster, TaskARN, AvailabilityZone, LaunchType string }](ctx, session,
+	task, err := fetch.JSON[struct{ Cluster, TaskARN, AvailabilityZone, AvailabilityZoneID, LaunchType string }](ctx, session,
 		fetch.Request{URL: strings.TrimSuffix(base, "/") + "/task"})
 	if p := fact.ProblemOf(err); p != nil {
 		// The agent also says 404, for a container that it does not know yet.
@@ -69,7 +69,7 @@ func askTask(ctx context.Context, e *platform.Evidence, session *fetch.Session) 
 	return platform.Answer{
 		Values: taskARN.Extract(task.TaskARN).Or(fact.Values{
 			fact.Cluster: task.Cluster[strings.LastIndexByte(task.Cluster, '/')+1:], // a name or an ARN
-			fact.Zone:    task.AvailabilityZone,
+			fact.Zone:    task.AvailabilityZone, fact.ZoneID: task.AvailabilityZoneID,
 		}),
 		Details: taskDetails{strings.ToUpper(task.LaunchType)},
 	}, nil
@@ -83,7 +83,7 @@ func ecsCandidates(e *platform.Evidence) []platform.Candidate {
 	case ecsAnywhere(e) && e.Cloud != "": // the host's cloud says where it is
 		task.Values = fact.Values{fact.Cluster: task.Values[fact.Cluster]}
 	case ecsAnywhere(e):
-		task.Values[fact.Zone] = ""
+		task.Values[fact.Zone], task.Values[fact.ZoneID] = "", ""
 	default: // the instance is the user's, and has an ID of its own
 		task.Values[fact.InstanceID] = ""
 	}

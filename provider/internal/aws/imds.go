@@ -56,16 +56,19 @@ func ask(ctx context.Context, e *platform.Evidence, session *fetch.Session) (pla
 		fact.Region: doc.Region, fact.Zone: doc.AvailabilityZone, fact.InstanceType: doc.InstanceType,
 		fact.AccountID: account, fact.InstanceID: doc.InstanceID,
 		fact.CapacityType: platform.CapacityType(r.Want("instance-life-cycle", nil)),
+		fact.ZoneID:       r.Want("placement/availability-zone-id", zoneID),
 	}}
 	// The service lists the keys of the tags, and each value is a request of its own.
+	list := r.Want("tags/instance", nil)
 	var tags []tag
-	for key := range strings.FieldsSeq(r.Want("tags/instance", nil)) {
+	for key := range strings.FieldsSeq(list) {
 		if len(tags) == maxTags {
 			break
 		}
 		tags = append(tags, tag{key, func() string { return r.Want("tags/instance/"+key, nil) }})
 	}
 	answer.Values[fact.Cluster], answer.Proves = clusterFromTags(tags)
+	answer.Tags = platform.ReadTags(r, "tags/instance/", list, e.AllowedTags)
 	return answer, r.Err()
 }
 

@@ -260,3 +260,9 @@ func TestPriority(t *testing.T) {
 		}
 	}
 }
+
+func TestUnknownCloudNameGetsAWarning(t *testing.T) {
+	if r := harness.New(t, fake.Machine{AzureJSON: `{"cloud":"AzureStackCloud."}`}).Detect(); len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "not a name") {
+		t.Errorf("the warnings are %q", r.Warnings)
+	}
+}

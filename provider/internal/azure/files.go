@@ -66,6 +66,9 @@ func (options Options) ReadFiles(watch func(paths ...string)) (config.CloudFiles
 	if err != nil {
 		return nil, err
 	}
+	if _, known := knownAs(c.cloud); !known && c.cloud != "" && !strings.EqualFold(c.cloud, stackCloud) {
+		s.warnings = append(s.warnings, options.ConfigFile+": cloud is not a name that is known; Azure Stack Hub's is "+stackCloud)
+	}
 	// AKS writes the word msi where a client and its secret would be.
 	if isTrue(c.useManagedIdentity) || c.clientID == "msi" {
 		c.clientID, c.secret, c.certPath = "", "", ""

@@ -40,7 +40,7 @@ func detailsOf(e *platform.Evidence) details {
 	return d
 }
 
-func ask(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
+func ask(ctx context.Context, e *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
 	get := func(path string) (fetch.Reply, error) {
 		return fetch.Send(ctx, session, fetch.Request{URL: fetch.LinkLocal + path, Header: http.Header{"Metadata": {"true"}}})
 	}
@@ -67,7 +67,9 @@ func ask(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (pla
 		strings.Contains(strings.ToLower(c.ResourceID), "/microsoft.hybridcompute/") { // Arc's agent imitates IMDS anywhere
 		return platform.Answer{}, fetch.WrongShape("the instance")
 	}
-	return c.answer(), nil
+	answer := c.answer()
+	answer.Tags = e.AllowedTags.From(c.tags)
+	return answer, nil
 }
 
 func newestVersion(body []byte) string {

@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -83,7 +84,9 @@ var misread = fact.NewPattern(`["{\x{a0}\x{201c}\x{201d}\x{feff}]|(?:^|\s)(?://|
 
 func yamlEntries(text []byte, wanted func(name string) bool) ([]entry, error) {
 	top, err := config.ParseYAML(text)
-	if err != nil {
+	if err != nil && bytes.Contains(text, []byte("{")) {
+		return nil, fmt.Errorf("%w; nor is it JSON: look for a comment, or a file cut short", err)
+	} else if err != nil {
 		return nil, err
 	}
 	var entries []entry

@@ -18,7 +18,7 @@ func alibaba() platform.Cloud {
 	}
 }
 
-func askAlibaba(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
+func askAlibaba(ctx context.Context, e *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
 	const base = "http://100.100.100.200/latest/"
 	header := http.Header{}
 	token, err := fetch.SessionToken(ctx, session, base+"api/token", http.Header{"X-Aliyun-Ecs-Metadata-Token-Ttl-Seconds": {"60"}})
@@ -39,7 +39,7 @@ func askAlibaba(ctx context.Context, _ *platform.Evidence, session *fetch.Sessio
 		fact.Region: region, fact.Zone: zone, fact.InstanceType: r.Want("instance/instance-type", word),
 		fact.AccountID: r.Want("owner-account-id", digits), fact.InstanceID: r.Want("instance-id", word),
 	}
-	return platform.Answer{Values: values}, r.Err()
+	return platform.Answer{Values: values, Tags: listedTags(r, "tags/instance/", e.AllowedTags)}, r.Err()
 }
 
 var ackClusterID = fact.NewPattern(`^c[0-9a-f]{32}$`)

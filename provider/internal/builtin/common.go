@@ -41,3 +41,11 @@ func capacityIfPreemptible(flag string) string {
 func hint(text string) func(*platform.Evidence) string {
 	return func(*platform.Evidence) string { return text }
 }
+
+// listedTags reads the tags under a directory, if any are allowed.
+func listedTags(r *fetch.KeyReader, dir string, allowed fact.Tags) fact.Tags {
+	if allowed == nil {
+		return nil
+	}
+	return platform.ReadTags(r, dir, r.Want(dir, nil), allowed)
+}

@@ -2,6 +2,8 @@ package builtin
 
 import (
 	"context"
+	"encoding/json"
+	"maps"
 	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
@@ -45,11 +47,12 @@ var (
 // A flavor's name is free text, so this only keeps out a page or a document.
 var flavor = fact.NewPattern(`^[^<{\[][^\n]*$`)
 
-func askOpenStack(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
+func askOpenStack(ctx context.Context, e *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
 	doc, err := fetch.JSON[struct {
 		UUID    string
 		Zone    string `json:"availability_zone"`
 		Project string `json:"project_id"`
+		Meta    json.RawMessage
 		// Huawei adds these two.
 		Region string `json:"region_id"`
 		Type   string `json:"instance_type"`
@@ -62,5 +65,9 @@ func askOpenStack(ctx context.Context, _ *platform.Evidence, session *fetch.Sess
 	if doc.Type == "" { // only the imitation of EC2 has the flavor
 		values[fact.InstanceType] = r.Want("instance-type", flavor)
 	}
-	return platform.Answer{Values: values}, r.Err()
+	var meta map[string]string // the server's own keys can hold secrets, so they are decoded only if asked for
+	if e.AllowedTags != nil {
+		meta, _ = fetch.Decode[map[string]string](doc.Meta)
+	}
+	return platform.Answer{Values: values, Tags: e.AllowedTags.From(maps.All(meta))}, r.Err()
 }

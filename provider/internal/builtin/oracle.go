@@ -3,6 +3,7 @@ package builtin
 import (
 	"cmp"
 	"context"
+	"maps"
 	"net/http"
 	"strings"
 
@@ -49,11 +50,13 @@ func normalizeOracle(_ *platform.Evidence, values *fact.Values) {
 	values[fact.Zone] = values[fact.Zone][strings.IndexByte(values[fact.Zone], ':')+1:]
 }
 
-func askOracle(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
+func askOracle(ctx context.Context, e *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
 	doc, err := fetch.JSON[struct {
 		ID, AvailabilityDomain, Shape, TenantID string
 		CanonicalRegionName                     string
 		Region                                  string
+		FreeformTags                            map[string]string
+		DefinedTags                             map[string]map[string]string
 		Metadata                                struct {
 			Cluster string    `json:"oke-cluster-display-name"`
 			Tenancy string    `json:"oke-tenancy-id"`
@@ -67,6 +70,14 @@ func askOracle(ctx context.Context, _ *platform.Evidence, session *fetch.Session
 		fact.Cluster: doc.Metadata.Cluster, fact.Region: cmp.Or(doc.CanonicalRegionName, doc.Region), fact.Zone: doc.AvailabilityDomain,
 		fact.InstanceType: doc.Shape, fact.AccountID: cmp.Or(doc.TenantID, doc.Metadata.Tenancy), fact.InstanceID: doc.ID,
 	}}
+	answer.Tags = e.AllowedTags.From(func(yield func(key, value string) bool) {
+		maps.All(doc.FreeformTags)(yield)
+		for namespace, tags := range doc.DefinedTags {
+			for key, value := range tags {
+				yield(namespace+"."+key, value) // From never stops early
+			}
+		}
+	})
 	if doc.Metadata.Cluster != "" || doc.Metadata.Pool != "" {
 		answer.Proves = "oke"
 	}

@@ -22,12 +22,12 @@ func outscale() platform.Cloud {
 var outscaleZone = fact.NewPattern(`^(?P<zone>(?P<region>[a-z]+(?:-[a-z]+)+-\d+)[a-z])$`)
 
 // askOutscale reads a service that imitates EC2's, without tokens.
-func askOutscale(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
+func askOutscale(ctx context.Context, e *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
 	r := fetch.KeysUnder(ctx, session, fetch.LinkLocal+"/latest/meta-data/", nil)
 	values := outscaleZone.Extract(r.Need("placement/availability-zone", word))
 	if values[fact.Zone] == "" {
 		return wrongShape(r.Err())
 	}
 	values[fact.InstanceType], values[fact.InstanceID] = r.Want("instance-type", word), r.Want("instance-id", word)
-	return platform.Answer{Values: values}, r.Err()
+	return platform.Answer{Values: values, Tags: listedTags(r, "tags/", e.AllowedTags)}, r.Err()
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/kube"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/resolver"
@@ -17,6 +18,7 @@ type Options struct {
 	Sysfs, ServiceAccount    string
 	Endpoint                 *url.URL
 	Probe                    resolver.Probe
+	Tags                     fact.Tags
 	StateFile                string
 	CloudAPI                 bool
 	Timeout, MetadataTimeout time.Duration
@@ -31,7 +33,7 @@ func NewResolver(o Options, host fetch.Host) (*resolver.Resolver, error) {
 		Kube:           kube.InCluster(host, o.ServiceAccount),
 		CurrentContext: func() string { return kube.CurrentContext(o.Kubeconfig, host.Getenv) },
 		Local:          host.Transport(fetch.NewTransport(host.Dial)),
-		Endpoint:       o.Endpoint, StateFile: o.StateFile, Probe: o.Probe, CloudAPI: o.CloudAPI, Timeout: o.Timeout, MetadataTimeout: o.MetadataTimeout,
+		Endpoint:       o.Endpoint, Tags: o.Tags, StateFile: o.StateFile, Probe: o.Probe, CloudAPI: o.CloudAPI, Timeout: o.Timeout, MetadataTimeout: o.MetadataTimeout,
 	}
 	if options.NodeName, err = host.NodeName(o.NodeName); err != nil {
 		return nil, err

@@ -50,6 +50,9 @@ type Cloud struct {
 	// Candidates returns what else the evidence says on this cloud.
 	Candidates func(e *Evidence) []Candidate
 
+	// HasZoneIDs is set if zones have IDs that are the same in every account.
+	HasZoneIDs bool
+
 	API *API
 }
 
@@ -62,6 +65,8 @@ type API struct {
 	Name string
 	// Wanted reports whether the API could fill a gap in have.
 	Wanted func(have fact.Values, provider string) bool
+	// HasTags is set if Lookup returns tags.
+	HasTags bool
 	// Lookup may return part of an answer with an error. An absence without an
 	// HTTP status means that the API was not asked.
 	Lookup func(ctx context.Context, q Query) (Answer, error)
@@ -93,6 +98,22 @@ type Query struct {
 func (q Query) NoIdentity(p *fact.Problem) bool {
 	return q.Metadata == nil || q.MetadataFailed ||
 		p.Status == http.StatusBadRequest || p.Status == http.StatusForbidden || p.Status == http.StatusNotFound
+}
+
+// ReadTags reads tags from a service that lists their keys, one to a line, and
+// has each value under dir. It returns nil if there is no list, or a read fails.
+func ReadTags(r *fetch.KeyReader, dir, list string, allowed fact.Tags) fact.Tags {
+	tags := allowed.From(func(yield func(key, value string) bool) {
+		for line := range strings.Lines(list) {
+			if key := strings.TrimSpace(line); allowed.Allows(key) && !yield(key, r.Want(dir+key, nil)) {
+				return
+			}
+		}
+	})
+	if list == "" || r.Err() != nil {
+		return nil
+	}
+	return tags
 }
 
 // WithoutLastPart cuts a zone's name at its last dash, which on many clouds

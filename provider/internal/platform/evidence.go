@@ -32,6 +32,8 @@ type Evidence struct {
 	KubeContext string
 	// CloudFiles is the content of the files that a cloud's own package has read.
 	CloudFiles config.CloudFiles
+	// AllowedTags are the tags to look for.
+	AllowedTags fact.Tags
 	// Getenv reads the process's environment.
 	Getenv func(string) string
 	// InPod is set in a Kubernetes pod, which changes what a remedy should say.
@@ -57,6 +59,8 @@ type Answer struct {
 	Values fact.Values
 	// Proves is the provider that the answer is proof of, if any.
 	Proves string
+	// Tags is nil if none are allowed, or the service does not show tags.
+	Tags fact.Tags
 	// Details is what else the cloud's own code needs later. It may be nil.
 	Details Details
 }
@@ -74,6 +78,9 @@ func (a Answer) IsZero() bool {
 
 // Or returns a with its empty parts taken from other.
 func (a Answer) Or(other Answer) Answer {
+	if a.Tags == nil {
+		a.Tags = other.Tags
+	}
 	if a.Details == nil {
 		a.Details = other.Details
 	}

@@ -59,13 +59,14 @@ func (d *detection) askAPI(ctx context.Context) {
 	}
 	api, backOff := id.cloud.API, &d.state.backOff
 	have, detected := d.values(id)
+	wantsTags := d.wantsTags(id)
 	switch {
-	case !api.Wanted(have, id.provider.Name):
+	case !api.Wanted(have, id.provider.Name) && !wantsTags:
 		return
 	case !r.CloudAPI:
 		d.skip(fact.CloudAPI, api.Name, "--no-cloud-api is set", "Drop --no-cloud-api, so that "+api.Name+" can be asked.")
 		return
-	case time.Now().Before(backOff.last.RetryAt):
+	case time.Now().Before(backOff.last.RetryAt) && (!wantsTags || backOff.last.Outcome == fact.Failed):
 		repeated := backOff.last
 		repeated.Repeated = true
 		d.attempts = append(d.attempts, repeated)
@@ -89,7 +90,9 @@ func (d *detection) askAPI(ctx context.Context) {
 	}
 	if !answer.IsZero() {
 		d.state.setAnsweredBy(id.cloud.Name)
-		d.state.api.update(d.state.api.kept.Or(answer), false)
+		merged := d.state.api.kept.Or(answer)
+		merged.Tags = answer.Or(merged).Tags // only tags change once they are known
+		d.state.api.update(merged, false)
 	}
 	if have, _ = d.values(id); err == nil && api.Wanted(have, id.provider.Name) {
 		err = &fact.Problem{Cause: api.Name + " answered without the value, or with several", Status: http.StatusOK}
@@ -99,6 +102,7 @@ func (d *detection) askAPI(ctx context.Context) {
 	if p == nil || !p.Failed() && p.Status != 0 { // having no credentials, or being refused, is no answer
 		d.state.saved.replaced[fact.CloudAPI] = true
 	}
+	d.scheduleTags(p)
 	wait := backOff.next(p)
 	attempt := &d.attempts[len(d.attempts)-1]
 	if wait > 0 {

@@ -37,6 +37,9 @@ func newDetection(r *Resolver, before state, current config.State) *detection {
 	d := &detection{resolver: r, state: before, settings: current.Settings, route: current.Route, first: before.settings == nil, began: time.Now()}
 	if d.settings != before.settings {
 		d.state.settings, d.state.backOff = d.settings, apiBackOff{}
+		if d.state.api.kept.Tags == nil {
+			d.state.tagsDue = time.Time{}
+		}
 	}
 	d.state.expire()
 	return d
@@ -64,7 +67,7 @@ func (d *detection) evidence(v view, cloud *platform.Cloud) *platform.Evidence {
 	s := &d.state
 	e := &platform.Evidence{
 		Firmware: s.firmware.kept, Token: s.token.get(v), NodeName: d.nodeName, Node: s.node.get(v),
-		Object: s.object.get(v), KubeContext: string(s.context.get(v)), Task: s.task.get(v), Getenv: d.resolver.Getenv, InPod: d.inPod, CloudFiles: d.settings.CloudFiles,
+		Object: s.object.get(v), KubeContext: string(s.context.get(v)), Task: s.task.get(v), Getenv: d.resolver.Getenv, InPod: d.inPod, AllowedTags: d.resolver.Tags, CloudFiles: d.settings.CloudFiles,
 	}
 	if cloud != nil {
 		e.Cloud = cloud.Name
@@ -128,6 +131,8 @@ func (d *detection) snapshot() *fact.Snapshot {
 		Fields:   d.resolveFields(id), Calls: d.calls.All(), At: time.Now(), Took: time.Since(d.began),
 	}
 	s.Attempts, s.Warnings = d.attempts, slices.Clone(d.settings.Warnings) // resolveFields can add an attempt
+	s.Tags, s.TagSource = d.tags(id)
+	s.Kubernetes = !id.distribution.Container && (id.distribution.Marker != nil || d.resolver.Kube != nil)
 	s.Provider.Stale = confirmed.provider.Name != id.provider.Name
 	s.Cloud.Stale = confirmed.place.Name != id.place.Name
 	for f := range fact.NumFields {

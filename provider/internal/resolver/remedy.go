@@ -67,6 +67,9 @@ func (d *detection) remedyForEmpty(id identity, f fact.Field) string {
 			sources = slices.Insert(sources, 0, fact.ClusterObject)
 		}
 	}
+	if f == fact.ZoneID && (id.cloud == nil || !id.cloud.HasZoneIDs) {
+		return "This platform has no zone IDs."
+	}
 	instead, otherwise := "", "No source here has it, and no flag sets it."
 	if f.Primary() {
 		instead, otherwise = " Or set --"+f.Flag()+".", "No source here has it. Set --"+f.Flag()+"."

@@ -53,6 +53,8 @@ type Options struct {
 	Endpoint *url.URL
 	Probe    Probe
 	CloudAPI bool
+	// Tags are the allowed tags, with no values.
+	Tags fact.Tags
 	// StateFile, if not empty, keeps the result across restarts.
 	StateFile       string
 	Timeout         time.Duration

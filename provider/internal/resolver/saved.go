@@ -142,6 +142,12 @@ func (d *detection) document(s *fact.Snapshot) *document {
 	if old := &d.state.saved; doc.AnsweredBy == "" && (old.has(fact.Metadata) || old.has(fact.CloudAPI)) {
 		doc.AnsweredBy = old.AnsweredBy
 	}
+	if s.TagSource != fact.NoSource {
+		doc.Tags = &savedTags{s.TagSource, map[string]string{}}
+		for _, tag := range s.Tags {
+			doc.Tags.Values[tag.Key] = tag.Value
+		}
+	}
 	for _, c := range d.state.candidates {
 		for f := range fact.NumFields {
 			if value := c.Values[f]; value != "" && canBeSaved(c.Source) {

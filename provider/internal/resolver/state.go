@@ -64,6 +64,8 @@ type state struct {
 	answeredBy    string
 	metadata, api record[platform.Answer]
 	backOff       apiBackOff
+	// tagsDue is when the API may next be asked for the tags.
+	tagsDue time.Time
 
 	// objectRef is the Kubernetes object that gave object.
 	objectRef platform.Ref

@@ -30,6 +30,12 @@ type document struct {
 	// AnsweredBy is the cloud whose metadata service and API gave values.
 	AnsweredBy string       `json:"answered_by,omitempty"`
 	Values     []savedValue `json:"values"`
+	Tags       *savedTags   `json:"tags,omitempty"`
+}
+
+type savedTags struct {
+	Source fact.Source       `json:"source"`
+	Values map[string]string `json:"values"`
 }
 
 type savedMachine struct {

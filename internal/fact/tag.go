@@ -1,0 +1,82 @@
+package fact
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+)
+
+// MaxTags is the most tags that can be allowed.
+const MaxTags = 32
+
+// Tag is one of the machine's tags that the user has allowed.
+type Tag struct {
+	// Key is spelled as the user gave it.
+	Key   string
+	Value string
+}
+
+// Label returns the name of the tag's label.
+func (t Tag) Label() string {
+	return "tag_" + strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' {
+			return r
+		}
+		return '_'
+	}, strings.ToLower(t.Key))
+}
+
+// Tags has an entry for each allowed key, in order. A tag that the machine lacks is empty.
+type Tags []Tag
+
+// AllowTags returns empty tags with these keys, without blank ones.
+func AllowTags(keys []string) (Tags, error) {
+	var tags Tags
+	for _, key := range keys {
+		tag := Tag{Key: strings.TrimSpace(key)}
+		if err := CheckValue(tag.Key); err != nil {
+			return nil, fmt.Errorf("a key %w", err)
+		}
+		for _, other := range tags {
+			if other.Label() == tag.Label() {
+				return nil, fmt.Errorf("the keys %q and %q would both be the label %s", other.Key, tag.Key, tag.Label())
+			}
+		}
+		if tag.Key != "" {
+			tags = append(tags, tag)
+		}
+		if len(tags) > MaxTags {
+			return nil, fmt.Errorf("more than %d keys are given", MaxTags)
+		}
+	}
+	return tags, nil
+}
+
+// From returns the allowed tags with their values from all of a machine's. Keys
+// match in any letter case. A value that cannot be a label stays empty.
+func (allowed Tags) From(all iter.Seq2[string, string]) Tags {
+	if len(allowed) == 0 {
+		return nil
+	}
+	tags, matched := make(Tags, len(allowed)), make([]string, len(allowed))
+	for i, tag := range allowed {
+		tags[i].Key = tag.Key
+	}
+	for key, value := range all {
+		for i, tag := range allowed {
+			// Among keys that differ only in case, the user's spelling wins, and then the first in order.
+			if strings.EqualFold(key, tag.Key) && matched[i] != tag.Key && (key == tag.Key || matched[i] == "" || key < matched[i]) {
+				if matched[i], tags[i].Value = key, value; CheckValue(value) != nil {
+					tags[i].Value = ""
+				}
+			}
+		}
+	}
+	return tags
+}
+
+// Allows reports whether a key is among the tags, in any letter case.
+func (allowed Tags) Allows(key string) bool {
+	return slices.ContainsFunc(allowed, func(t Tag) bool { return strings.EqualFold(t.Key, key) })
+}
