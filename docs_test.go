@@ -53,10 +53,10 @@ func TestDocumentedFlags(t *testing.T) {
 }
 
 func TestDocumentedMetrics(t *testing.T) {
-	w := world(t, "gke")
-	w.Break(fake.MetadataService, fake.Reply(http.StatusInternalServerError, ""))
+	w := fake.StartFor(t, fake.Platforms()["eks"].Announcing(fake.NoticePaths()["aws"].Preempted))
+	w.Break(fake.KubernetesService, fake.Reply(http.StatusInternalServerError, ""))
 	w.Env["HTTPS_PROXY"] = "127.0.0.1:1"
-	_, scrape, _ := command(t, w, "detect", "--output=prometheus", "--connectivity.url=https://portal.example", "--tags.allow=KEY")
+	_, scrape, _ := command(t, w, "detect", "--output=prometheus", "--connectivity.url=https://portal.example", "--tags.allow=KEY", "--notices")
 	parser := expfmt.NewTextParser(model.UTF8Validation)
 	families, err := parser.TextToMetricFamilies(strings.NewReader(scrape))
 	if err != nil {

@@ -88,3 +88,16 @@ func TestTargets(t *testing.T) {
 	w.Break(fake.MetadataService, fake.Hang())
 	start(t, w, "--metadata.timeout=1h", "--detection.timeout=1h").want("GET", "/targets?target=:9100", 503, "not ended")
 }
+
+func TestDetectPollsOnce(t *testing.T) {
+	w := fake.StartFor(t, fake.Clouds()["azure"].Announcing(fake.NoticePaths()["azure"].Preempted))
+	code, out, _ := command(t, w, "detect", "--notices")
+	if code != exitOK || !strings.Contains(out, "preemption  2100-01-01T00:00:00Z  Preempt") || len(w.Requests("")) != 2 {
+		t.Errorf("exit %d after %d requests:\n%s", code, len(w.Requests("")), out)
+	}
+	r := start(t, w, "--notices")
+	fake.Eventually(t, "the notice on the page", func() bool {
+		_, page := r.do("GET", "/explain")
+		return strings.Contains(page, "2100-01-01T00:00:00Z")
+	})
+}

@@ -24,8 +24,8 @@ type cache struct {
 	ttl time.Duration
 	// detect is given the last result, or nil.
 	detect func(ctx context.Context, last *fact.Snapshot) *fact.Snapshot
-	// observe sees each snapshot before any reader does, and log sees it afterwards.
-	observe, log func(*fact.Snapshot)
+	// observe sees each snapshot before any reader does, and published sees it afterwards.
+	observe, published func(*fact.Snapshot)
 	// companion may be nil.
 	companion fact.Companion
 
@@ -47,8 +47,8 @@ type cache struct {
 }
 
 // newCache returns an empty cache. RefreshIfExpired begins the first detection.
-func newCache(ttl time.Duration, detect func(context.Context, *fact.Snapshot) *fact.Snapshot, observe, log func(*fact.Snapshot)) *cache {
-	c := &cache{ttl: max(ttl, minTTL), detect: detect, observe: observe, log: log, first: make(chan struct{})}
+func newCache(ttl time.Duration, detect func(context.Context, *fact.Snapshot) *fact.Snapshot, observe, published func(*fact.Snapshot)) *cache {
+	c := &cache{ttl: max(ttl, minTTL), detect: detect, observe: observe, published: published, first: make(chan struct{})}
 	c.closeFirst = sync.OnceFunc(func() { close(c.first) })
 	return c
 }
@@ -119,7 +119,7 @@ func (c *cache) start() {
 		c.publishing.Lock()
 		defer c.publishing.Unlock()
 		if c.publish(ctx, s) {
-			c.log(s)
+			c.published(s)
 			c.closeFirst()
 		}
 	})

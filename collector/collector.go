@@ -73,6 +73,8 @@ type Collector struct {
 	options  options
 	cache    *cache
 	metrics  *metrics
+	poller   *poller
+	notices  noticeMetrics
 }
 
 // New returns a Collector and begins its first detection. Close it when it is
@@ -85,11 +87,18 @@ func New(detector provider.Detector, opts ...Option) *Collector {
 	o.timeout = cmp.Or(max(o.timeout, 0), fact.DefaultTimeout)
 	o.logger = logqueue.Wrap(cmp.Or(o.logger, slog.New(slog.DiscardHandler)))
 
-	c := &Collector{detector: detector, options: o, metrics: newMetrics(o.prefixLabels)}
+	c := &Collector{detector: detector, options: o, metrics: newMetrics(o.prefixLabels), poller: &poller{logger: o.logger}, notices: newNoticeMetrics()}
 	c.reader.Grace = 500 * time.Millisecond // longer than that of the guards inside a built-in detector
-	c.cache = newCache(o.ttl, c.detect, c.metrics.observe, (&changeLog{logger: o.logger}).log)
+	changes := &changeLog{logger: o.logger}
+	c.cache = newCache(o.ttl, c.detect, c.metrics.observe, func(s *fact.Snapshot) {
+		changes.log(s)
+		c.poller.follow(s.Notices)
+	})
 	if user, ok := detector.(fact.CacheUser); ok {
-		c.cache.companion = user.Attach(c.cache)
+		c.cache.companion = user.Attach(struct {
+			*cache
+			*poller
+		}{c.cache, c.poller})
 	}
 	c.cache.RefreshIfExpired()
 	return c
@@ -114,6 +123,7 @@ func (c *Collector) detect(ctx context.Context, last *fact.Snapshot) *fact.Snaps
 // Describe implements prometheus.Collector.
 func (c *Collector) Describe(ch chan<- *prometheus.Desc) {
 	c.metrics.Describe(ch)
+	c.notices.describe(ch)
 }
 
 // Collect sends the last result at once, and starts a refresh if that has
@@ -125,10 +135,13 @@ func (c *Collector) Collect(ch chan<- prometheus.Metric) {
 		cancel()
 	}
 	c.metrics.Collect(ch)
+	c.notices.collect(ch, c.poller.Notices())
 	c.cache.RefreshIfExpired()
 }
 
-// Close ends any detection in flight and starts no more.
+// Close ends any detection in flight and starts no more. With notices turned on
+// it polls once more, for up to 1.5 seconds, so that the log has a last notice.
 func (c *Collector) Close() {
 	c.cache.close()
+	c.poller.close()
 }

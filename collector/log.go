@@ -73,11 +73,7 @@ func (l *changeLog) logAttempts(s *fact.Snapshot) {
 		switch {
 		case a.Outcome == fact.Failed && !failed[a.Source] && now != was:
 			l.failing[a.Source] = now
-			attrs := []slog.Attr{slog.String("reason", string(now.reason)), slog.String("cause", a.Problem.Cause), slog.String("remedy", a.Problem.Remedy)}
-			if now.panicked {
-				attrs = append(attrs, slog.String("stack", a.Problem.Stack))
-			}
-			logger.LogAttrs(context.Background(), slog.LevelWarn, "A source is failing", attrs...)
+			logger.LogAttrs(context.Background(), slog.LevelWarn, "A source is failing", problemAttrs(&a.Problem)...)
 		case (a.Outcome == fact.OK || a.Outcome == fact.NoValue) && was != failure{} && !s.Failed(a.Source):
 			l.failing[a.Source] = failure{}
 			logger.Info("A source answers again")
@@ -86,4 +82,12 @@ func (l *changeLog) logAttempts(s *fact.Snapshot) {
 		}
 		failed[a.Source] = failed[a.Source] || a.Outcome == fact.Failed
 	}
+}
+
+func problemAttrs(p *fact.Problem) []slog.Attr {
+	attrs := []slog.Attr{slog.String("reason", string(p.Reason)), slog.String("cause", p.Cause), slog.String("remedy", p.Remedy)}
+	if p.Stack != "" {
+		attrs = append(attrs, slog.String("stack", p.Stack))
+	}
+	return attrs
 }

@@ -128,11 +128,12 @@ func (e *Exporter) Cache() fact.Cache {
 	return e.cache
 }
 
-// Finish waits for the first detection and its connectivity checks, and then
+// Finish waits for the first detection, poll and connectivity checks, and then
 // stops refreshing, so that every view shows that one result.
 func (e *Exporter) Finish(ctx context.Context) {
 	defer context.AfterFunc(ctx, e.Close)()
 	e.cache.Wait(ctx)
+	e.cache.FinishPolling(ctx)
 	e.collector.Close()
 	e.checker.wait()
 }
@@ -141,11 +142,12 @@ func (e *Exporter) Finish(ctx context.Context) {
 func (e *Exporter) Report() explain.Report {
 	state := e.Current()
 	var last *fact.Snapshot
+	var notices *fact.NoticeStatus
 	if e.cache != nil {
-		last = e.cache.Last()
+		last, notices = e.cache.Last(), e.cache.Notices()
 	}
 	return explain.New(explain.Input{
-		Snapshot: last, Warnings: state.Settings.Warnings, Checks: e.checker.results(), WriteMetrics: e.writeMetrics,
+		Snapshot: last, Notices: notices, Warnings: state.Settings.Warnings, Checks: e.checker.results(), WriteMetrics: e.writeMetrics,
 		Proxy: state.Settings.Proxy.Label(), ProxyFrom: state.Settings.ProxyFrom, ReloadErr: state.Err, Now: time.Now(),
 	})
 }

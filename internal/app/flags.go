@@ -154,6 +154,8 @@ func addDetection(cli *kingpin.Application, f *Flags) {
 		s.Tags = append(s.Tags, strings.Split(text, ",")...)
 		return nil
 	})
+	cli.Flag("notices", "Poll for interruption and maintenance notices. This changes how Azure and GCE behave.").BoolVar(&s.Notices)
+	duration(cli.Flag("notices.interval", "The time between polls for notices. At least 1s."), &s.NoticesInterval, fact.DefaultNoticesInterval, 1)
 	cli.Flag("metrics.prefix-labels", "Name three labels cloud_cluster, cloud_region and cloud_zone.").BoolVar(&f.Exporter.PrefixLabels)
 }
 

@@ -31,7 +31,7 @@ type bench struct {
 
 func main() {
 	if len(os.Args) < 3 {
-		log.Fatal("usage: bench EXPORTER NODE_EXPORTER [compare|soak|hang|worst]...")
+		log.Fatal("usage: bench EXPORTER NODE_EXPORTER [compare|soak|hang|idle|worst]...")
 	}
 	dir := fake.Must(os.MkdirTemp("", "bench"))
 	defer os.RemoveAll(dir)
@@ -42,7 +42,7 @@ func main() {
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"compare", b.compare}, {"soak", b.soak}, {"hang", b.hang}, {"worst", b.worst}} {
+	}{{"compare", b.compare}, {"soak", b.soak}, {"hang", b.hang}, {"idle", b.idle}, {"worst", b.worst}} {
 		if chosen := os.Args[3:]; len(chosen) == 0 || slices.Contains(chosen, part.name) {
 			part.run()
 		}
@@ -117,5 +117,25 @@ func (b bench) hang() {
 	}
 	if !strings.Contains(fake.Must(p.scrape()), `reason="timeout"`) {
 		panic("no upstream hung")
+	}
+}
+
+// idle compares exporters that nobody scrapes, with notices off and on. AWS's
+// poll is the dearest: four requests.
+func (b bench) idle() {
+	const period = 2 * time.Minute
+	b.world.Break(fake.KubernetesService, nil)
+	b.world.Break(fake.MetadataService, b.world.Announcing(fake.NoticePaths()["aws"].Quiet).Metadata)
+	sides := []*process{b.ours(), b.ours("--notices")}
+	time.Sleep(time.Second)
+	before := []float64{sides[0].cpu(), sides[1].cpu()}
+	time.Sleep(period)
+	fmt.Printf("\nIdle for %s:\n%-12s %14s %14s\n", period, "", "% of a core", "private (MiB)")
+	for i, p := range sides {
+		fmt.Printf("%-12s %14.3f %14.2f\n", []string{"notices off", "notices on"}[i], (p.cpu()-before[i])/period.Seconds()/10, p.memory("RssAnon"))
+		if i == 1 && !strings.Contains(fake.Must(p.scrape()), "notice_poll_success 1") {
+			panic("the polls failed")
+		}
+		p.stop()
 	}
 }

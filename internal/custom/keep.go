@@ -21,6 +21,9 @@ func keep(s, last *fact.Snapshot, failed func(fact.Source) bool) {
 		s.Tags, s.TagSource = last.Tags, last.TagSource
 	}
 	s.Kubernetes = s.Kubernetes || last.Kubernetes
+	if s.Cloud.Stale {
+		s.Notices = last.Notices
+	}
 	for f, old := range last.Fields {
 		// A cloud API cannot be asked without what the metadata service gives.
 		lost := failed(old.Source) || old.Source == fact.CloudAPI && failed(fact.Metadata) || old.Source == fact.ClusterObject && failed(fact.Node)

@@ -33,6 +33,7 @@ type Report struct {
 	Proxy        string         `json:"proxy"`
 	ProxyFrom    string         `json:"proxy_from"`
 	Connectivity []Check        `json:"connectivity"`
+	Notices      *Notices       `json:"notices,omitempty"`
 	ReloadError  string         `json:"reload_error,omitempty"`
 	Warnings     []string       `json:"warnings,omitempty"`
 
@@ -124,7 +125,9 @@ func (s Seconds) String() string {
 // Input is what a Report is made from.
 type Input struct {
 	// Snapshot is nil until the first detection has ended.
-	Snapshot         *fact.Snapshot
+	Snapshot *fact.Snapshot
+	// Notices is nil unless they are polled.
+	Notices          *fact.NoticeStatus
 	Checks           []fact.Check
 	Proxy, ProxyFrom string
 	// Warnings are those of the settings. The snapshot has them too, once there is one.
@@ -143,7 +146,7 @@ func New(in Input) Report {
 		Provider: s.Provider.Name, ProviderWhy: why(s.Provider), Cloud: s.Cloud.Name, CloudWhy: why(s.Cloud),
 		Node: s.Node, Success: in.Snapshot != nil && s.Success(), DetectedAt: s.At.UTC(), Age: age(s.At), Took: seconds(s.Took), Pending: in.Snapshot == nil,
 		Attempts: []Attempt{}, Evidence: []EvidenceItem{}, Connectivity: []Check{}, Proxy: in.Proxy, ProxyFrom: in.ProxyFrom,
-		Warnings: in.Warnings, kubernetes: s.Kubernetes, writeMetrics: in.WriteMetrics,
+		Notices: noticesOf(in.Notices), Warnings: in.Warnings, kubernetes: s.Kubernetes, writeMetrics: in.WriteMetrics,
 	}
 	if in.Snapshot != nil {
 		r.Warnings = s.Warnings

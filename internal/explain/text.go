@@ -54,6 +54,7 @@ func (r Report) WriteText(w io.Writer) error {
 	}
 	t.table(rows)
 
+	t.notices(r.Notices)
 	t.checks(r.Connectivity)
 	t.WriteString("\n")
 	t.settings(r)
@@ -142,10 +143,14 @@ func (t *text) table(rows []row) {
 			t.line(lead.String())
 			t.line("    " + value)
 		}
-		for _, n := range r.notes {
-			if n.text != "" {
-				t.wrap(fmt.Sprintf("    %-8s", n.label+":"), n.text)
-			}
+		t.notes(r.notes)
+	}
+}
+
+func (t *text) notes(notes []note) {
+	for _, n := range notes {
+		if n.text != "" {
+			t.wrap(fmt.Sprintf("    %-8s", n.label+":"), n.text)
 		}
 	}
 }

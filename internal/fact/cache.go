@@ -2,7 +2,7 @@ package fact
 
 import "context"
 
-// Cache is the collector's cache, as the exporter's own server uses it.
+// Cache is the collector's cache and poller, as the exporter's own server uses them.
 type Cache interface {
 	// Last returns the last result, or nil. It starts no refresh.
 	Last() *Snapshot
@@ -12,6 +12,10 @@ type Cache interface {
 	RefreshIfExpired()
 	// Restart cancels any refresh in flight and starts another.
 	Restart()
+	// Notices returns what the polls have found, or nil if there are none.
+	Notices() *NoticeStatus
+	// FinishPolling waits for the first poll, or until ctx ends, and then polls no more.
+	FinishPolling(ctx context.Context)
 }
 
 // CacheUser is a detector that also needs the collector's cache. The exporter's

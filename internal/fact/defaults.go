@@ -7,6 +7,7 @@ const (
 	DefaultTTL             = 5 * time.Minute
 	DefaultTimeout         = 10 * time.Second
 	DefaultMetadataTimeout = time.Second
+	DefaultNoticesInterval = 5 * time.Second
 	DefaultSysfs           = "/sys"
 	DefaultServiceAccount  = "/var/run/secrets/kubernetes.io/serviceaccount"
 )

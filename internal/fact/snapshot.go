@@ -15,6 +15,8 @@ type Snapshot struct {
 	// Tags is nil unless some are allowed. TagSource is NoSource while no source has given them.
 	Tags      Tags
 	TagSource Source
+	// Notices is nil unless they are turned on and the platform has them.
+	Notices *NoticeSource
 	// Kubernetes is set if the machine is known to be a node of a cluster.
 	Kubernetes bool
 	// Managed is set on a managed Kubernetes service, whose clusters all have a name.

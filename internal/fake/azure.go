@@ -72,7 +72,7 @@ func (v AzureVM) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case v.Version != "" && query.Get("api-version") != v.Version:
 		Reply(http.StatusBadRequest, `{"error":"Bad request","newest-versions":["`+v.Version+`","2017-04-02"]}`)(w, r)
 	default:
-		fmt.Fprintf(w, `{"azEnvironment":%q,"location":%q,"zone":%q,"vmSize":"Standard_D4s_v5","vmId":"02aab8a4-74ef-476e-8182-f6d2ba4166a6",`+
+		fmt.Fprintf(w, `{"name":"pool_1","azEnvironment":%q,"location":%q,"zone":%q,"vmSize":"Standard_D4s_v5","vmId":"02aab8a4-74ef-476e-8182-f6d2ba4166a6",`+
 			`"subscriptionId":%q,"resourceGroupName":%q,"resourceId":%q,"tags":%q,"userData":%q}`,
 			v.Environment, v.Location, v.Zone, Subscription, v.Group, v.ResourceID(), v.Tags, Secret)
 	}

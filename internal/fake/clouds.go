@@ -16,10 +16,10 @@ func Clouds() map[string]Machine {
 		maps.Copy(files, Files{"instance-id": "i-0000abcd", "instance-type": "m1.small", "placement/availability-zone": "nova"}.Under("/latest/meta-data/"))
 		return files
 	}
-	withToken := func(path, request, value, reply, header, token string, files Files) http.Handler {
-		return Except(path, Require(request, value, http.StatusBadRequest, Files{"PUT " + path: reply}), Require(header, token, http.StatusUnauthorized, files))
+	withToken := func(path, request, reply, header, token string, files Files) http.Handler {
+		return Except(path, requireAny(request, Files{"PUT " + path: reply}), Require(header, token, http.StatusUnauthorized, files))
 	}
-	ibm := machine("sys_vendor", "QEMU", withToken("/identity/v1/token", "Metadata-Flavor", "ibm", `{"access_token":"`+Secret+`"}`,
+	ibm := machine("sys_vendor", "QEMU", withToken("/identity/v1/token", "Metadata-Flavor", `{"access_token":"`+Secret+`"}`,
 		"Authorization", "Bearer "+Secret, Files{
 			"/metadata/v1/instance": `{"id":"0717_e21b","crn":"crn:v1:bluemix:public:is:us-south-1:a/aa2432b1::instance:0717_e21b",` +
 				`"zone":{"name":"us-south-1"},"profile":{"name":"bx2-4x16"}}`,
@@ -44,7 +44,7 @@ func Clouds() map[string]Machine {
 			"/opc/v2/instance/": `{"id":"ocid1.instance.oc1.phx.anyhq","region":"phx","canonicalRegionName":"us-phoenix-1",` +
 				`"availabilityDomain":"EMIr:PHX-AD-2","shape":"VM.Standard.E5.Flex","tenantId":"ocid1.tenancy.oc1..aaaab","metadata":{` + userData + `}}`,
 		})),
-		"alibaba": machine("product_name", "Alibaba Cloud ECS", withToken("/latest/api/token", "X-Aliyun-Ecs-Metadata-Token-Ttl-Seconds", "60", Secret,
+		"alibaba": machine("product_name", "Alibaba Cloud ECS", withToken("/latest/api/token", "X-Aliyun-Ecs-Metadata-Token-Ttl-Seconds", Secret,
 			"X-Aliyun-Ecs-Metadata-Token", Secret, Files{
 				"region-id": "cn-hangzhou", "zone-id": "cn-hangzhou-k", "instance/instance-type": "ecs.g7.large",
 				"owner-account-id": "1609342561", "instance-id": "i-bp13znx0m",
@@ -58,7 +58,7 @@ func Clouds() map[string]Machine {
 			"/metadata/v1.json": `{"droplet_id":2756294,"region":"ams3","tags":["k8s:worker"],` + userData + `}`,
 		}),
 		"hetzner": hetzner,
-		"linode": machine("sys_vendor", "Linode", withToken("/v1/token", "Metadata-Token-Expiry-Seconds", "60", Secret, "Metadata-Token", Secret, Files{
+		"linode": machine("sys_vendor", "Linode", withToken("/v1/token", "Metadata-Token-Expiry-Seconds", Secret, "Metadata-Token", Secret, Files{
 			"/v1/instance": `{"id":53120987,"region":"us-ord","type":"g6-standard-2","account_euuid":"E1AF5EEC-526F"}`,
 		})),
 		"scaleway": machine("sys_vendor", "Scaleway", Files{

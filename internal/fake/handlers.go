@@ -59,6 +59,17 @@ func Require(header, value string, status int, next http.Handler) http.HandlerFu
 	}
 }
 
+// requireAny answers 400 unless a header has a value.
+func requireAny(header string, next http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get(header) == "" {
+			w.WriteHeader(http.StatusBadRequest)
+			return
+		}
+		next.ServeHTTP(w, r)
+	}
+}
+
 func withHeader(name, value string, next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set(name, value)

@@ -92,3 +92,8 @@ func SessionToken(ctx context.Context, client Doer, url string, header http.Head
 	}
 	return token, nil
 }
+
+// TokenIsOptional reports whether a token request's status means that a plain GET should be tried.
+func TokenIsOptional(status int) bool {
+	return status == http.StatusForbidden || status == http.StatusNotFound || status == http.StatusMethodNotAllowed
+}

@@ -7,6 +7,9 @@ import (
 	"log"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/collector"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
 )
@@ -49,4 +52,14 @@ func ExampleDetectProvider_instance() {
 		instance := p.Instance()
 		fmt.Println(instance.ID, instance.CapacityType, instance.NodePool, instance.ZoneID, instance.Tags["team"])
 	}
+}
+
+func ExampleNewDetector_notices() {
+	detector, err := auto.NewDetector(auto.WithSettings(auto.Settings{Notices: true, NoticesInterval: 2 * time.Second}))
+	if err != nil {
+		log.Fatal(err)
+	}
+	c := collector.New(detector)
+	defer c.Close() // it polls once more
+	prometheus.MustRegister(c)
 }

@@ -33,7 +33,7 @@ func newOptions(opts []Option) (options, error) {
 		host: fetch.Host{Getenv: os.Getenv, Hostname: os.Hostname},
 		detection: builtin.Options{
 			Sysfs: fact.DefaultSysfs, ServiceAccount: fact.DefaultServiceAccount, Probe: resolver.ProbeAuto, CloudAPI: true,
-			Timeout: fact.DefaultTimeout, MetadataTimeout: fact.DefaultMetadataTimeout,
+			Timeout: fact.DefaultTimeout, MetadataTimeout: fact.DefaultMetadataTimeout, NoticesInterval: fact.DefaultNoticesInterval,
 		},
 	}
 	for _, opt := range opts {

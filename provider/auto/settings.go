@@ -42,6 +42,11 @@ type Settings struct {
 	StateFile string
 	// Tags are the keys of the tags to read, as --tags.allow.
 	Tags []string
+	// Notices has a collector poll for interruption and maintenance notices, as
+	// --notices does. Polling changes how Azure and Compute Engine behave.
+	Notices bool
+	// NoticesInterval is the time between polls. The default is five seconds.
+	NoticesInterval time.Duration
 }
 
 // WithSettings applies the fields of s that are not zero.
@@ -61,6 +66,7 @@ func WithSettings(s Settings) Option {
 				return fmt.Errorf("--tags.allow: %w", err)
 			}
 		}
+		d.Notices, d.NoticesInterval = s.Notices || d.Notices, cmp.Or(s.NoticesInterval, d.NoticesInterval)
 		d.NodeName, d.StateFile = cmp.Or(s.NodeName, d.NodeName), cmp.Or(s.StateFile, d.StateFile)
 		d.Timeout, d.MetadataTimeout = cmp.Or(s.DetectionTimeout, d.Timeout), cmp.Or(s.MetadataTimeout, d.MetadataTimeout)
 		o.azure.EnvironmentFile = cmp.Or(s.AzureEnvironmentFile, o.azure.EnvironmentFile)

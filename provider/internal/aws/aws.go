@@ -41,6 +41,7 @@ func Cloud() platform.Cloud {
 		Normalize:       normalize,
 		Candidates:      candidates,
 		HasZoneIDs:      true,
+		Notices:         notices(),
 		API: &platform.API{
 			Name: "EC2 DescribeInstances",
 			Wanted: func(have fact.Values, provider string) bool {

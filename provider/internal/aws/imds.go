@@ -14,7 +14,11 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
-const endpointVariable = "AWS_EC2_METADATA_SERVICE_ENDPOINT"
+const (
+	endpointVariable     = "AWS_EC2_METADATA_SERVICE_ENDPOINT"
+	endpointModeVariable = "AWS_EC2_METADATA_SERVICE_ENDPOINT_MODE"
+	v1DisabledVariable   = "AWS_EC2_METADATA_V1_DISABLED"
+)
 
 var disabled = platform.When(fact.Environment, "AWS_EC2_METADATA_DISABLED is true", func(e *platform.Evidence) bool {
 	return strings.EqualFold(e.Getenv("AWS_EC2_METADATA_DISABLED"), "true")
@@ -82,10 +86,10 @@ func newIMDS(getenv func(string) string, client fetch.Doer) *imds.Client {
 		ClientEnableState:     imds.ClientEnabled,
 		DisableDefaultTimeout: true,
 	}
-	if strings.EqualFold(strings.TrimSpace(getenv("AWS_EC2_METADATA_SERVICE_ENDPOINT_MODE")), "IPv6") {
+	if strings.EqualFold(strings.TrimSpace(getenv(endpointModeVariable)), "IPv6") {
 		options.EndpointMode = imds.EndpointModeStateIPv6
 	}
-	if strings.EqualFold(getenv("AWS_EC2_METADATA_V1_DISABLED"), "true") {
+	if strings.EqualFold(getenv(v1DisabledVariable), "true") {
 		options.EnableFallback = aws.FalseTernary
 	}
 	return imds.New(options)

@@ -31,6 +31,7 @@ func Cloud() platform.Cloud {
 		Variant:         hub,
 		IsVariant:       isHub,
 		Ask:             ask,
+		Notices:         notices(),
 		NoService:       virtualNode,
 		UnreachableHint: unreachableHint,
 		Normalize:       normalize,

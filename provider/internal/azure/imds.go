@@ -17,7 +17,7 @@ import (
 const imdsVersion = "2021-02-01"
 
 type compute struct {
-	AzEnvironment, Location, VMSize, VMID         string
+	Name, AzEnvironment, Location, VMSize, VMID   string
 	Zone                                          fetch.ID
 	Priority                                      *string
 	SubscriptionID, ResourceGroupName, ResourceID string
@@ -28,6 +28,8 @@ type compute struct {
 
 // details is what else the metadata service said.
 type details struct {
+	// name is that of the VM, which is not its host name in a scale set.
+	name                                   string
 	environment, resourceGroup, resourceID string
 	// emptyPriority is set if the reply has the key priority, with no value.
 	emptyPriority bool
@@ -89,7 +91,9 @@ func (c compute) answer() platform.Answer {
 			fact.Region: spellRegion(c.Location), fact.Zone: spellZone(c.Location, string(c.Zone)), fact.InstanceType: c.VMSize,
 			fact.AccountID: c.SubscriptionID, fact.InstanceID: c.VMID,
 		},
-		Details: details{environment: c.AzEnvironment, resourceGroup: c.ResourceGroupName, resourceID: c.ResourceID, emptyPriority: c.Priority != nil && *c.Priority == ""},
+		Details: details{
+			name: c.Name, environment: c.AzEnvironment, resourceGroup: c.ResourceGroupName, resourceID: c.ResourceID, emptyPriority: c.Priority != nil && *c.Priority == "",
+		},
 	}
 	if c.Priority != nil {
 		answer.Values[fact.CapacityType] = platform.CapacityType(*c.Priority)

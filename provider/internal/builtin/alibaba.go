@@ -15,22 +15,34 @@ func alibaba() platform.Cloud {
 		Firmware:   platform.Any(platform.DMI(platform.ProductName, "Alibaba Cloud ECS"), platform.DMI(platform.SysVendor, "Alibaba Cloud")),
 		ProviderID: fact.NewPattern(`^(?:alicloud://)?(?P<region>[a-z]+(?:-[a-z0-9]+)+)\.(?P<instance_id>i-[0-9a-z]+)$`),
 		Ask:        askAlibaba,
+		Notices:    alibabaNotices(),
 	}
 }
 
-func askAlibaba(ctx context.Context, e *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
-	const base = "http://100.100.100.200/latest/"
-	header := http.Header{}
-	token, err := fetch.SessionToken(ctx, session, base+"api/token", http.Header{"X-Aliyun-Ecs-Metadata-Token-Ttl-Seconds": {"60"}})
-	switch fact.StatusOf(err) {
-	case http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed: // tokens are optional outside hardened mode
-	default:
-		if err != nil {
-			return wrongShape(err)
-		}
-		header.Set("X-Aliyun-Ecs-Metadata-Token", token)
+const alibabaBase = "http://100.100.100.200/latest/"
+
+// alibabaToken returns "" where none is handed out. Tokens are optional outside hardened mode.
+func alibabaToken(ctx context.Context, session *fetch.Session, seconds string) (string, error) {
+	token, err := fetch.SessionToken(ctx, session, alibabaBase+"api/token", http.Header{"X-Aliyun-Ecs-Metadata-Token-Ttl-Seconds": {seconds}})
+	if fetch.TokenIsOptional(fact.StatusOf(err)) {
+		return "", nil
 	}
-	r := fetch.KeysUnder(ctx, session, base+"meta-data/", header)
+	return token, err
+}
+
+func alibabaHeader(token string) http.Header {
+	if token == "" {
+		return nil
+	}
+	return http.Header{"X-Aliyun-Ecs-Metadata-Token": {token}}
+}
+
+func askAlibaba(ctx context.Context, e *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
+	token, err := alibabaToken(ctx, session, "60")
+	if err != nil {
+		return wrongShape(err)
+	}
+	r := fetch.KeysUnder(ctx, session, alibabaBase+"meta-data/", alibabaHeader(token))
 	region, zone := r.Need("region-id", dashedName), r.Want("zone-id", dashedName)
 	if region == "" || region == zone {
 		return wrongShape(r.Err())

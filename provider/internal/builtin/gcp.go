@@ -28,6 +28,7 @@ func gcp() platform.Cloud {
 		ProviderID: fact.NewPattern(`^gce://(?:(?P<account_id>[^/]+)/(?P<zone>[^/]+)/[^/]+$)?`),
 		Ask:        askGCP,
 		NodeMarker: platform.LabelIs("juju.io/cloud", "gce"),
+		Notices:    gcpNotices(),
 		MayAsk:     platform.Any(platform.Variable(gceHostVariable), googleServerlessVariables),
 		UnreachableHint: func(e *platform.Evidence) string {
 			if e.Provider != "gke" || !e.InPod {

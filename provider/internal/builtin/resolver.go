@@ -19,6 +19,8 @@ type Options struct {
 	Endpoint                 *url.URL
 	Probe                    resolver.Probe
 	Tags                     fact.Tags
+	Notices                  bool
+	NoticesInterval          time.Duration
 	StateFile                string
 	CloudAPI                 bool
 	Timeout, MetadataTimeout time.Duration
@@ -33,7 +35,8 @@ func NewResolver(o Options, host fetch.Host) (*resolver.Resolver, error) {
 		Kube:           kube.InCluster(host, o.ServiceAccount),
 		CurrentContext: func() string { return kube.CurrentContext(o.Kubeconfig, host.Getenv) },
 		Local:          host.Transport(fetch.NewTransport(host.Dial)),
-		Endpoint:       o.Endpoint, Tags: o.Tags, StateFile: o.StateFile, Probe: o.Probe, CloudAPI: o.CloudAPI, Timeout: o.Timeout, MetadataTimeout: o.MetadataTimeout,
+		Endpoint:       o.Endpoint, Notices: o.Notices, NoticesInterval: o.NoticesInterval, Tags: o.Tags,
+		StateFile: o.StateFile, Probe: o.Probe, CloudAPI: o.CloudAPI, Timeout: o.Timeout, MetadataTimeout: o.MetadataTimeout,
 	}
 	if options.NodeName, err = host.NodeName(o.NodeName); err != nil {
 		return nil, err

@@ -16,6 +16,7 @@ func tencent() platform.Cloud {
 		Firmware:   platform.DMIMatches(platform.SysVendor, "Tencent", func(vendor string) bool { return strings.Contains(vendor, "Tencent") }),
 		ProviderID: fact.NewPattern(`^qcloud://(?:.*/(?P<instance_id>ins-[0-9a-z]+)$)?`),
 		Ask:        askTencent,
+		Notices:    tencentNotices(),
 		// The Node's usual labels may say gz and 100003, where the metadata service says
 		// ap-guangzhou and ap-guangzhou-3. Only the long forms are used.
 		NodeValues: func(node platform.Node, values fact.Values) fact.Values {
@@ -26,8 +27,10 @@ func tencent() platform.Cloud {
 	}
 }
 
+const tencentBase = "http://metadata.tencentyun.com/latest/meta-data/"
+
 func askTencent(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
-	r := fetch.KeysUnder(ctx, session, "http://metadata.tencentyun.com/latest/meta-data/", nil)
+	r := fetch.KeysUnder(ctx, session, tencentBase, nil)
 	// EC2 has placement/region too, but no placement/zone.
 	zone, region := r.Need("placement/zone", dashedName), r.Want("placement/region", dashedName)
 	if zone == "" || region == zone {

@@ -54,6 +54,8 @@ type Cloud struct {
 	HasZoneIDs bool
 
 	API *API
+	// Notices is nil on a cloud that has none.
+	Notices *Notices
 }
 
 // AskFunc reads a metadata service. It returns a non-zero answer only after

@@ -132,6 +132,7 @@ func (d *detection) snapshot() *fact.Snapshot {
 	}
 	s.Attempts, s.Warnings = d.attempts, slices.Clone(d.settings.Warnings) // resolveFields can add an attempt
 	s.Tags, s.TagSource = d.tags(id)
+	s.Notices = d.noticeSource(id)
 	s.Kubernetes = !id.distribution.Container && (id.distribution.Marker != nil || d.resolver.Kube != nil)
 	s.Provider.Stale = confirmed.provider.Name != id.provider.Name
 	s.Cloud.Stale = confirmed.place.Name != id.place.Name

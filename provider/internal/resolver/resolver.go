@@ -55,6 +55,9 @@ type Options struct {
 	CloudAPI bool
 	// Tags are the allowed tags, with no values.
 	Tags fact.Tags
+	// Notices has each snapshot carry the way to poll its cloud.
+	Notices         bool
+	NoticesInterval time.Duration
 	// StateFile, if not empty, keeps the result across restarts.
 	StateFile       string
 	Timeout         time.Duration

@@ -1,0 +1,127 @@
+package collector
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+)
+
+// maxNotices limits the notices that are kept as pending, and the IDs that are remembered.
+const maxNotices = 256
+
+// noticeTracker turns the results of polls into a status, and logs what is new.
+type noticeTracker struct {
+	logger *slog.Logger
+	status *fact.NoticeStatus
+	// ids are those of the last notices, so that one which leaves the list and returns counts once.
+	ids []string
+}
+
+func newNoticeTracker(kinds []fact.NoticeKind, logger *slog.Logger) noticeTracker {
+	return noticeTracker{logger: logger, status: &fact.NoticeStatus{Kinds: kinds, Seen: map[fact.NoticeKind]int{}}}
+}
+
+// update takes a poll's result. A failed poll can add a notice, and removes none.
+func (t *noticeTracker) update(found []fact.Notice, problem *fact.Problem) *fact.NoticeStatus {
+	before := t.status
+	now := &fact.NoticeStatus{Kinds: before.Kinds, Known: before.Known || problem == nil, Seen: maps.Clone(before.Seen), At: time.Now(), Problem: problem}
+	if problem != nil {
+		found = slices.Concat(found, before.Pending)
+	}
+	for _, n := range found {
+		if fact.CheckValue(n.Event) != nil {
+			n.Event = ""
+		}
+		n.ID = strings.Clone(n.ID[:min(len(n.ID), 128)])
+		same := func(other fact.Notice) bool {
+			return other.Kind == n.Kind && other.ID == n.ID && (n.ID != "" || other.Event == n.Event)
+		}
+		if len(now.Pending) == maxNotices || slices.ContainsFunc(now.Pending, same) {
+			continue
+		}
+		if now.Pending = append(now.Pending, n); !slices.ContainsFunc(before.Pending, same) && t.isNew(n) {
+			now.Seen[n.Kind]++
+			t.logNotice(n)
+		}
+	}
+	switch {
+	case problem != nil && (before.Problem == nil || before.Problem.Reason != problem.Reason):
+		t.logger.LogAttrs(context.Background(), slog.LevelWarn, "Polling for notices is failing", problemAttrs(problem)...)
+	case problem == nil && before.Problem != nil:
+		t.logger.Info("Polling for notices succeeds again")
+	}
+	t.status = now
+	return now
+}
+
+func (t *noticeTracker) isNew(n fact.Notice) bool {
+	if n.ID == "" {
+		return true
+	}
+	id := string(n.Kind) + " " + n.ID
+	if slices.Contains(t.ids, id) {
+		return false
+	}
+	t.ids = append(t.ids[max(0, len(t.ids)+1-maxNotices):], id)
+	return true
+}
+
+func (t *noticeTracker) logNotice(n fact.Notice) {
+	deadline := "unknown"
+	if !n.Deadline.IsZero() {
+		deadline = n.Deadline.UTC().Format(time.RFC3339)
+	}
+	t.logger.Warn("The cloud has given a notice", "kind", n.Kind, "event", n.Event, "deadline", deadline)
+}
+
+// noticeMetrics are the metrics about notices.
+type noticeMetrics struct {
+	pending, deadline, total, success *prometheus.Desc
+}
+
+func newNoticeMetrics() noticeMetrics {
+	kind := []string{"kind"}
+	return noticeMetrics{
+		pending: prometheus.NewDesc(namespace+"_notice_pending", "Whether the cloud has announced an event of this kind for this machine.", kind, nil),
+		deadline: prometheus.NewDesc(namespace+"_notice_deadline_timestamp_seconds",
+			"The earliest known time of a pending event, in seconds since the epoch.", kind, nil),
+		total:   prometheus.NewDesc(namespace+"_notices_total", "Distinct notices that have been seen.", kind, nil),
+		success: prometheus.NewDesc(namespace+"_notice_poll_success", "Whether the last poll for notices succeeded.", nil, nil),
+	}
+}
+
+func (m noticeMetrics) describe(ch chan<- *prometheus.Desc) {
+	for _, desc := range []*prometheus.Desc{m.pending, m.deadline, m.total, m.success} {
+		ch <- desc
+	}
+}
+
+// collect sends no 0 for a kind until the cloud has said so. status may be nil.
+func (m noticeMetrics) collect(ch chan<- prometheus.Metric, status *fact.NoticeStatus) {
+	if status == nil {
+		return
+	}
+	if ch <- gauge(m.success, fact.Bit(status.Success())); !status.Known {
+		return
+	}
+	for _, kind := range status.Kinds {
+		pending, deadline := false, time.Time{}
+		for _, n := range status.Pending {
+			if pending = pending || n.Kind == kind; n.Kind == kind && !n.Deadline.IsZero() && (deadline.IsZero() || n.Deadline.Before(deadline)) {
+				deadline = n.Deadline
+			}
+		}
+		ch <- gauge(m.pending, fact.Bit(pending), string(kind))
+		ch <- prometheus.MustNewConstMetric(m.total, prometheus.CounterValue, float64(status.Seen[kind]), string(kind))
+		if !deadline.IsZero() {
+			ch <- gauge(m.deadline, fact.Timestamp(deadline), string(kind))
+		}
+	}
+}

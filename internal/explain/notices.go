@@ -1,0 +1,73 @@
+package explain
+
+import (
+	"time"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+)
+
+// Notices is what the polls for notices have found.
+type Notices struct {
+	// Success is that of the last poll. Known is set once one has succeeded.
+	Success bool `json:"success"`
+	Known   bool `json:"known"`
+	Problem
+	At      time.Time `json:"at,omitzero"`
+	Pending []Notice  `json:"pending"`
+}
+
+// Notice is one pending event.
+type Notice struct {
+	Kind     fact.NoticeKind `json:"kind"`
+	Event    string          `json:"event"`
+	Deadline time.Time       `json:"deadline,omitzero"`
+}
+
+func noticesOf(status *fact.NoticeStatus) *Notices {
+	if status == nil {
+		return nil
+	}
+	n := &Notices{Success: status.Success(), Known: status.Known, Problem: problemOf(status.Problem), At: status.At.UTC(), Pending: []Notice{}}
+	for _, notice := range status.Pending {
+		n.Pending = append(n.Pending, Notice{notice.Kind, notice.Event, notice.Deadline.UTC()})
+	}
+	return n
+}
+
+// Summary says in a sentence how the last poll went.
+func (n Notices) Summary() string {
+	switch {
+	case n.At.IsZero():
+		return "The first poll has not ended yet."
+	case !n.Known:
+		return "Nothing is known: every poll has " + n.outcome("failed") + "."
+	case !n.Success:
+		return "The last poll " + n.outcome("failed") + ", so this may be out of date."
+	case len(n.Pending) == 0:
+		return "Nothing is pending."
+	default:
+		return "The cloud has announced:"
+	}
+}
+
+// When returns the deadline for a person.
+func (n Notice) When() string {
+	if n.Deadline.IsZero() {
+		return "unknown"
+	}
+	return n.Deadline.Format(time.RFC3339)
+}
+
+func (t *text) notices(n *Notices) {
+	if n == nil {
+		return
+	}
+	t.WriteString("\n")
+	t.wrap("notices   ", n.Summary())
+	t.notes(n.notes())
+	rows := []row{{cells: []string{"NOTICE", "DEADLINE", "EVENT"}}}
+	for _, notice := range n.Pending {
+		rows = append(rows, row{cells: []string{string(notice.Kind), notice.When(), notice.Event}})
+	}
+	t.table(rows)
+}

@@ -1,0 +1,110 @@
+package aws
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
+)
+
+func notices() *platform.Notices {
+	return &platform.Notices{
+		Kinds:   []fact.NoticeKind{fact.Preemption, fact.Rebalance, fact.Termination, fact.Reboot, fact.Maintenance},
+		NewPoll: newPoll,
+	}
+}
+
+// newPoll does without the SDK's client, which cannot keep a token from one session to the next.
+func newPoll(e *platform.Evidence) platform.PollFunc {
+	const tokenHeader = "X-Aws-Ec2-Metadata-Token"
+	base := fetch.LinkLocal
+	if strings.EqualFold(e.Env(endpointModeVariable), "IPv6") {
+		base = "http://[fd00:ec2::254]"
+	}
+	base = strings.TrimSuffix(cmp.Or(e.Env(endpointVariable), base), "/") + "/latest/"
+	var token platform.CachedToken
+	return func(ctx context.Context, session *fetch.Session) ([]fact.Notice, error) {
+		gate := &tokenGate{session: session, inPod: e.InPod}
+		renew := func() (string, error) {
+			value, err := fetch.SessionToken(ctx, gate, base+"api/token", http.Header{tokenHeader + "-Ttl-Seconds": {platform.TokenSeconds}})
+			if p := fact.ProblemOf(err); p != nil && (p.Reason == fact.Timeout || fetch.TokenIsOptional(p.Status)) && !strings.EqualFold(e.Env(v1DisabledVariable), "true") {
+				return "", nil // a plain GET is tried, and the gate explains its 401
+			}
+			return value, err
+		}
+		get := func(path string) (string, error) {
+			return token.Use(renew, func(token string) (string, error) {
+				request := fetch.Request{URL: base + path}
+				if token != "" {
+					request.Header = http.Header{tokenHeader: {token}}
+				}
+				reply, err := fetch.Send(ctx, gate, request)
+				return reply.Text(), err
+			})
+		}
+		missing := []int{http.StatusNotFound}
+		found, answered, err := platform.ReadNotices(get,
+			platform.NoticePath{Path: "meta-data/spot/instance-action", Parse: parseSpot, NothingOn: missing},
+			platform.NoticePath{Path: "meta-data/events/recommendations/rebalance", Parse: parseRebalance, NothingOn: missing},
+			platform.NoticePath{Path: "meta-data/events/maintenance/scheduled", Parse: parseEvents, NothingOn: missing},
+			platform.NoticePath{Path: "meta-data/autoscaling/target-lifecycle-state", Parse: parseLifecycle, NothingOn: missing})
+		if err == nil && !answered { // 404 to everything could be another server
+			_, err = get("dynamic/instance-identity/document")
+		}
+		if p := fact.ProblemOf(err); p != nil && p.Reason == fact.HopLimit {
+			err = p.WithRemedy("Raise the hop limit (aws ec2 modify-instance-metadata-options --http-put-response-hop-limit 2), or run on the host's network.")
+		}
+		return found, err
+	}
+}
+
+func parseSpot(text string) ([]fact.Notice, bool) {
+	spot, _ := fetch.Decode[struct{ Action, Time string }]([]byte(text))
+	if spot.Action == "" && spot.Time == "" {
+		return nil, false
+	}
+	return []fact.Notice{{Kind: fact.Preemption, Event: "spot " + spot.Action, Deadline: platform.ParseTime(spot.Time)}}, true
+}
+
+// The time in a recommendation is when it was issued, and no deadline.
+func parseRebalance(text string) ([]fact.Notice, bool) {
+	if rebalance, _ := fetch.Decode[struct{ NoticeTime string }]([]byte(text)); rebalance.NoticeTime == "" {
+		return nil, false
+	}
+	return []fact.Notice{{Kind: fact.Rebalance, Event: "rebalance recommendation"}}, true
+}
+
+func parseEvents(text string) ([]fact.Notice, bool) {
+	events, _ := fetch.Decode[[]struct{ Code, State, EventID, NotBefore string }]([]byte(text))
+	var found []fact.Notice
+	ok := events != nil
+	for _, event := range events {
+		kind := fact.Maintenance
+		switch event.Code {
+		case "instance-stop", "instance-retirement":
+			kind = fact.Termination
+		case "instance-reboot", "system-reboot":
+			kind = fact.Reboot
+		}
+		switch state := strings.ToLower(event.State); {
+		case event.Code == "" && event.EventID == "":
+			ok = false
+		case state != "completed" && state != "canceled" && state != "cancelled":
+			found = append(found, fact.Notice{Kind: kind, Event: event.Code, ID: event.EventID, Deadline: platform.ParseTime(event.NotBefore, "2 Jan 2006 15:04:05 GMT")})
+		}
+	}
+	return found, ok
+}
+
+var lifecycleState = fact.NewPattern(`^[A-Za-z:]+$`)
+
+func parseLifecycle(state string) ([]fact.Notice, bool) {
+	if state == "Terminated" || state == "Warmed:Terminated" {
+		return []fact.Notice{{Kind: fact.Termination, Event: "Auto Scaling " + state}}, true
+	}
+	return nil, lifecycleState.Matches(state)
+}

@@ -1,0 +1,58 @@
+package resolver
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
+)
+
+// minNoticesInterval leaves most of Azure's five requests a second to the VM's other programs.
+const minNoticesInterval = time.Second
+
+// noticeSource returns the way to poll the detected cloud, or nil.
+func (d *detection) noticeSource(id identity) *fact.NoticeSource {
+	r, c := d.resolver, id.cloud
+	// A variant, such as Azure Stack Hub, has no notices.
+	if !r.Notices || c == nil || c.Notices == nil || id.hostHidden || id.place.Name != c.Name {
+		return nil
+	}
+	e := d.evidenceFor(kept, id)
+	source := &fact.NoticeSource{Name: c.Name, Kinds: c.Notices.Kinds, Interval: max(r.NoticesInterval, minNoticesInterval)}
+	noService := c.NoService.Find(e)
+	switch {
+	case c.Notices.Unavailable.In(e), noService.Found() && noService.Source != fact.Environment:
+		return nil
+	case noService.Found(), r.Probe == ProbeNever:
+		source.Poll = func(context.Context) ([]fact.Notice, error) {
+			return nil, fact.Fail(fact.Denied, "the metadata service may not be asked: %s", cmp.Or(noService.Why, "--metadata.probe is never")).
+				WithRemedy("Allow the metadata service, or drop --notices.")
+		}
+	default:
+		source.Poll = r.newPoll(c, e)
+	}
+	return source
+}
+
+func (r *Resolver) newPoll(c *platform.Cloud, e *platform.Evidence) func(context.Context) ([]fact.Notice, error) {
+	poll, timeout := c.Notices.NewPoll(e), max(c.Notices.FirstTimeout, r.MetadataTimeout)
+	return func(ctx context.Context) ([]fact.Notice, error) {
+		// Calls of its own, so that polls are in none of the detection's metrics.
+		client := fetch.Client{Transport: r.Local, Method: fact.ViaMetadata, Timeout: timeout, Calls: &fetch.Calls{}}
+		notices, err := poll(ctx, fetch.NewSession(client, r.Endpoint))
+		if err == nil {
+			timeout = r.MetadataTimeout
+			return notices, nil
+		}
+		p := *fact.ProblemOf(err)
+		p.Reason = cmp.Or(p.Reason, fact.BadReply) // a 404 that does not mean "nothing is pending"
+		if p.Remedy == "" && c.UnreachableHint != nil && (p.Reason == fact.Timeout || p.Reason == fact.Unreachable) {
+			p.Remedy = c.UnreachableHint(e)
+		}
+		p.Remedy = cmp.Or(p.Remedy, "Let the exporter reach the metadata service: check "+obstacles(e.InPod)+" and --metadata.timeout. Or drop --notices.")
+		return notices, &p
+	}
+}
