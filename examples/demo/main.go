@@ -33,6 +33,9 @@ func fleet() []member {
 	return []member{
 		{"eks", "named by its tags", p["eks"], nil},
 		{"eks-hop-limit", "behind hop limit 1, and healthy", p["eks-hop-limit"], nil},
+		{"aws-spot", "about to be interrupted", p["aws"].Announcing(fake.NoticePaths()["aws"].Preempted), func(w *fake.World) {
+			w.Args = append(w.Args, "--notices")
+		}},
 		{"gke", "with Workload Identity", p["gke"], nil},
 		{"aks", "named by its ConfigMap", p["aks"], nil},
 		{"stack-hub", "signs in with AD FS", p["aks-engine"], nil},
@@ -71,16 +74,19 @@ func run(ctx context.Context, args []string) error {
 
 	fmt.Print("A SIMULATED fleet: real exporters on fake clouds. Each also serves /metrics.\n\n")
 	config := fmt.Sprintf("global: {scrape_interval: 2s, evaluation_interval: 2s}\nrule_files: [%q]\nscrape_configs:\n", rules)
-	for _, m := range fleet() {
-		address, err := m.start(filepath.Join(dir, m.name), args)
+	hosts := "  - job_name: node\n    static_configs:\n"
+	for i, m := range fleet() {
+		w := fake.Start(m.machine, filepath.Join(dir, m.name))
+		address, err := m.start(w, args)
 		if err != nil {
 			return err
 		}
 		fmt.Printf("  %-14s http://%s/explain  %s\n", m.name, address, m.story)
 		config += fmt.Sprintf("  - {job_name: cloud_provider_exporter/%s, static_configs: [{targets: [%q]}]}\n", m.name, address)
+		hosts += fmt.Sprintf("      - {targets: [%q], labels: {node: %q}}\n", w.Listen(nil, fake.NodeExporter(w.Name, float64(i+1)/4)), w.Name)
 	}
 	path := filepath.Join(dir, "prometheus.yml")
-	if err := os.WriteFile(path, []byte(config), 0o600); err != nil {
+	if err := os.WriteFile(path, []byte(config+hosts), 0o600); err != nil {
 		return err
 	}
 	fmt.Printf("\nTo scrape them: prometheus --config.file=%s\nCtrl-C ends the demo.\n", path)
@@ -89,8 +95,7 @@ func run(ctx context.Context, args []string) error {
 }
 
 // start runs the member until the process ends, and returns its exporter's address.
-func (m member) start(dir string, args []string) (string, error) {
-	w := fake.Start(m.machine, dir)
+func (m member) start(w *fake.World, args []string) (string, error) {
 	if m.prepare != nil {
 		m.prepare(w)
 	}

@@ -10,9 +10,6 @@ scrape_configs:
         selectors:
           - role: pod
             label: app.kubernetes.io/name=cloud-provider-exporter
-    relabel_configs:
-      - source_labels: [__meta_kubernetes_pod_node_name]
-        target_label: instance
 
   # Machines outside Kubernetes.
   - job_name: cloud_provider_exporter_hosts

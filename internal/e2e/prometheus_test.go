@@ -63,23 +63,33 @@ func startDemo(t *testing.T, args ...string) string {
 	return d.log.String()
 }
 
-func TestDashboardOnTheDemoFleet(t *testing.T) {
-	var dashboard struct {
-		Panels     []struct{ Targets []struct{ Expr string } }
-		Templating struct {
-			List []struct{ Name, Type, Query, AllValue string }
-		}
+type dashboardFile struct {
+	Panels []struct {
+		Title   string
+		Targets []struct{ Expr string }
 	}
+	Templating struct {
+		List []struct{ Name, Type, Query, AllValue string }
+	}
+}
+
+func readDashboard(t *testing.T) (dashboard dashboardFile) {
 	if err := json.Unmarshal(fake.Must(os.ReadFile("examples/chart/files/dashboard.json")), &dashboard); err != nil {
 		t.Fatal(err)
 	}
+	return dashboard
+}
+
+func TestDashboardOnTheDemoFleet(t *testing.T) {
+	dashboard := readDashboard(t)
 	for name, c := range map[string]struct{ demo, prometheus []string }{
 		"short labels, classic histograms":   {},
 		"prefixed labels, native histograms": {[]string{"--metrics.prefix-labels"}, []string{"--enable-feature=native-histograms"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			startPrometheus(t, regexp.MustCompile(`--config.file=(\S+)`).FindStringSubmatch(startDemo(t, c.demo...))[1], c.prometheus...)
-			awaitNumber(t, `count(node:cloud_provider_info:latest) == 9`)
+			awaitNumber(t, `count(node:cloud_provider_info:latest) == 10`)
+			awaitNumber(t, documented(t, "notices.md", "Alerts and queries", "promql")+" == 1")
 			awaitNumber(t, `count(node:cloud_provider_info:latest{cloud_cluster="Payments", cloud_zone="eu-west-1b"}) == 2`)
 			awaitNumber(t, `count(ALERTS) == 1 and on () ALERTS{alertname="CloudProviderDetectionFailing", job=~".*/azure"}`)
 
