@@ -20,5 +20,6 @@ crossbuild:
   platforms:
     - linux/amd64
     - linux/arm64
+    - linux/armv7
     - windows/amd64
     - darwin/arm64

@@ -1,23 +1,25 @@
 NAME      := cloud_provider_exporter
 VERSION   := $(shell cat VERSION)
-PLATFORMS ?= linux/amd64 linux/arm64 windows/amd64 darwin/arm64
+PLATFORMS ?= linux/amd64 linux/arm64 linux/armv7 windows/amd64 darwin/arm64
 TARBALLS  ?= .tarballs
 FUZZTIME  ?= 2m
+REVISION  := $(shell git rev-parse HEAD 2>/dev/null)
+BRANCH    := $(shell git rev-parse --abbrev-ref HEAD 2>/dev/null)
+SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null)
 
 # The same variables that .promu.yml sets.
 STAMP   := -X github.com/prometheus/common/version
-LDFLAGS := -s -w $(STAMP).Version=$(VERSION) \
-	$(STAMP).Revision=$(shell git rev-parse HEAD 2>/dev/null) \
-	$(STAMP).Branch=$(shell git rev-parse --abbrev-ref HEAD 2>/dev/null) \
+LDFLAGS := -s -w $(STAMP).Version=$(VERSION) $(STAMP).Revision=$(REVISION) $(STAMP).Branch=$(BRANCH) \
 	$(STAMP).BuildDate=$(shell date -u +%Y%m%d-%H:%M:%S)
-BUILD   := CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)'
+PACKAGE := go -C packaging run . -version '$(VERSION)' -revision '$(REVISION)' -branch '$(BRANCH)' \
+	-epoch '$(SOURCE_DATE_EPOCH)' -platforms '$(PLATFORMS)' -out '$(TARBALLS)'
 
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: build test race lint e2e fuzz demo bench dist generate
+.PHONY: build test race lint e2e fuzz demo bench release dist packages image generate
 
 build:
-	$(BUILD) -o $(NAME) .
+	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o $(NAME) .
 
 test:
 	go test ./...
@@ -30,9 +32,14 @@ lint:
 	go vet -tags e2e ./...
 	env golangci-lint run
 	cd examples/dashboard && go vet ./... && golangci-lint run --config ../../.golangci.yml
+	cd packaging && go vet -tags e2e ./... && golangci-lint run --config ../.golangci.yml
+	GOOS=windows go vet . ./provider/internal/platform
+	GOOS=windows golangci-lint run --tests=false . ./provider/internal/platform
+	env actionlint
 
 e2e:
 	go test -tags e2e -count=1 -timeout 40m -v ./internal/e2e
+	cd packaging && go test -tags e2e -count=1 ./...
 
 fuzz:
 	@set -e; git grep -o 'func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ target; do \
@@ -45,14 +52,11 @@ demo:
 bench: build
 	go run ./internal/bench ./$(NAME) .tools/bin/prometheus-node-exporter $(PARTS)
 
-dist:
-	@set -e; mkdir -p $(TARBALLS); for platform in $(PLATFORMS); do \
-		os=$${platform%/*}; arch=$${platform#*/}; dir=$(NAME)-$(VERSION).$$os-$$arch; \
-		echo "$(TARBALLS)/$$dir.tar.gz"; mkdir -p .build/$$dir; cp LICENSE .build/$$dir/; \
-		GOOS=$$os GOARCH=$$arch $(BUILD) -o .build/$$dir/ .; \
-		tar -C .build -czf $(TARBALLS)/$$dir.tar.gz $$dir; \
-	done
-	cd $(TARBALLS) && sha256sum $(NAME)-$(VERSION).*.tar.gz > sha256sums.txt
+release:
+	$(PACKAGE) dist packages image
+
+dist packages image:
+	$(PACKAGE) $@
 
 generate:
 	cd examples/dashboard && go run . > ../chart/files/dashboard.json

@@ -46,6 +46,16 @@ type process struct {
 	fetch.Host
 	stdout, stderr io.Writer
 	hangups        <-chan os.Signal
+	// logHandler, if not nil, replaces the log on stderr.
+	logHandler func(promslog.Config) slog.Handler
+}
+
+func (p process) logger(config promslog.Config) *slog.Logger {
+	if p.logHandler != nil {
+		return slog.New(p.logHandler(config))
+	}
+	config.Writer = p.stderr
+	return promslog.New(&config)
 }
 
 func main() {
@@ -54,12 +64,17 @@ func main() {
 
 	tuneRuntime()
 
+	host := fetch.Host{Getenv: os.Getenv, Hostname: os.Hostname}
+	if code, ran := runAsService(host); ran {
+		os.Exit(code)
+	}
+
 	// Otherwise the process is killed when the reader of its log goes away.
 	signal.Ignore(syscall.SIGPIPE)
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	code := run(ctx, os.Args[1:], process{fetch.Host{Getenv: os.Getenv, Hostname: os.Hostname}, os.Stdout, os.Stderr, hangups})
+	code := run(ctx, os.Args[1:], process{Host: host, stdout: os.Stdout, stderr: os.Stderr, hangups: hangups})
 	stop()
 	os.Exit(code)
 }
@@ -98,8 +113,7 @@ func run(ctx context.Context, args []string, p process) int {
 	if err := app.CheckWebConfig(*flags.Web.WebConfigFile); err != nil {
 		return refuse(err)
 	}
-	flags.Log.Writer = p.stderr
-	logger := logqueue.Wrap(promslog.New(&flags.Log))
+	logger := logqueue.Wrap(p.logger(flags.Log))
 	defer flush(logger)
 	detector, err := auto.NewDetector(flags.DetectorOptions(p.Host)...)
 	if err != nil {

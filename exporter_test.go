@@ -51,7 +51,7 @@ func start(t *testing.T, w *fake.World, args ...string) running {
 	r := running{t: t, hangups: make(chan os.Signal), log: &log}
 	exited := make(chan int)
 	go func() {
-		exited <- run(t.Context(), slices.Concat(args, w.Args, []string{"--web.listen-address=127.0.0.1:0"}), process{w.Host(), io.Discard, &log, r.hangups})
+		exited <- run(t.Context(), slices.Concat(args, w.Args, []string{"--web.listen-address=127.0.0.1:0"}), process{Host: w.Host(), stdout: io.Discard, stderr: &log, hangups: r.hangups})
 	}()
 	t.Cleanup(func() {
 		if code := <-exited; code != exitOK {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -100,4 +101,14 @@ func TestDetectPollsOnce(t *testing.T) {
 		_, page := r.do("GET", "/explain")
 		return strings.Contains(page, "2100-01-01T00:00:00Z")
 	})
+}
+
+func TestALaterPathReplacesAnEarlierOne(t *testing.T) {
+	w := fake.StartFor(t, fake.Platforms()["generic"])
+	args := []string{"detect", "--field=zone", "--config.file=" + w.Write("a.yml", "zone: a"), "--config.file=" + w.Write("b.yml", "zone: b"),
+		"--proxy.file=" + w.Write("bad.env", "HTTPS_PROXY=ftp://a"), "--proxy.file=", "--state.file=" + w.Dir, "--state.file="}
+	var out strings.Builder
+	if code := run(t.Context(), append(args, w.Args...), process{Host: w.Host(), stdout: &out, stderr: io.Discard}); code != exitOK || out.String() != "b\n" {
+		t.Errorf("exit %d: %q", code, &out)
+	}
 }

@@ -1,12 +1,30 @@
+# False renders nothing, for use as a subchart.
+enabled: true
+
+nameOverride: ""
+fullnameOverride: ""
+namespaceOverride: ""
+# Added to every object, and to the pods.
+commonLabels: {}
+
+global:
+  # Replaces image.registry.
+  imageRegistry: ""
+  imagePullSecrets: []
+
 image:
-  # No image is published: build one, and push it here or load it onto the nodes.
+  # No image is published: run make image, and load the archive onto the nodes or push it here.
   registry: localhost
   repository: cloud-provider-exporter
   # The default is the chart's appVersion.
   tag: ""
+  # Such as sha256:0123... It takes precedence over the tag.
+  digest: ""
   pullPolicy: IfNotPresent
   # Names of the Secrets for a private registry.
   pullSecrets: []
+# The same, as names or as {name: ...}. All three lists are used.
+imagePullSecrets: []
 
 # A Deployment runs one pod, which reports its own node alone. It suits a cluster
 # that has only Fargate or virtual nodes.
@@ -20,6 +38,18 @@ connectivityURLs: []
 # Name three labels cloud_cluster, cloud_region and cloud_zone.
 prefixLabels: false
 extraArgs: []
+# Variables, as NAME: value.
+env: {}
+
+notices:
+  # Poll the cloud for interruptions and maintenance. It changes how Azure and Compute Engine behave: see docs/notices.md.
+  enabled: false
+
+state:
+  # Keep labels across a restart of the container, in an emptyDir.
+  enabled: true
+  # A directory on the node instead, which also outlasts the pod. The pod's user, 65534 by default, must be able to write it.
+  hostPath: ""
 
 aws:
   # IRSA: a role that allows ec2:DescribeInstances. Pod Identity needs no value.
@@ -48,15 +78,49 @@ web:
   # /etc/cloud_provider_exporter/web.
   secretName: ""
 
-# These two need the Prometheus Operator. Its Prometheus may select them by label.
+serviceAccount:
+  create: true
+  # The default is the release's full name, or "default" if none is created.
+  name: ""
+  annotations: {}
+
+rbac:
+  create: true
+  # Grant three ConfigMaps through Roles in kube-system and kube-public. Where no Role may be made
+  # there, set this to false: the ClusterRole then grants those names in every namespace.
+  namespacedRoles: true
+
+service:
+  # serviceMonitor.enabled also makes the Service.
+  enabled: false
+  type: ClusterIP
+  # Also the port that the exporter listens on.
+  port: 19637
+  annotations: {}
+
+networkPolicy:
+  # Admit traffic to the exporter's port only.
+  enabled: false
+  # The peers that may reach it. The default is all.
+  from: []
+  # Egress rules. With none, egress is not limited.
+  egress: []
+
+# These three need the Prometheus Operator. Its Prometheus may select them by label. Use one of the monitors, not both.
 podMonitor:
   enabled: false
   labels: {}
   # Added to the endpoint: interval, scheme, tlsConfig, basicAuth and so on.
   endpoint: {}
+serviceMonitor:
+  enabled: false
+  labels: {}
+  endpoint: {}
 prometheusRule:
   enabled: false
   labels: {}
+  # Alerts to leave out, such as CloudProviderClusterUnnamed: true.
+  disabled: {}
 
 # A ConfigMap for Grafana's sidecar. The dashboard needs the recording rules.
 dashboard:
@@ -72,7 +136,40 @@ resources:
   limits:
     memory: 64Mi
 
+# The image has the user's ID, which leaves OpenShift free to assign its own.
+securityContext:
+  runAsNonRoot: true
+  seccompProfile:
+    type: RuntimeDefault
+containerSecurityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+# The chart adds the request: HTTP, or TCP with web.secretName. null removes a probe.
+livenessProbe:
+  timeoutSeconds: 5
+readinessProbe:
+  timeoutSeconds: 5
+
+# For a Deployment, this is its strategy.
+updateStrategy:
+  type: RollingUpdate
+  rollingUpdate:
+    maxUnavailable: 10%
+
+extraVolumes: []
+extraVolumeMounts: []
+
+# Unless these two are set, a DaemonSet tolerates every taint and avoids Fargate and virtual
+# nodes, and a Deployment has neither. A value replaces that; [], {} or null gives none.
+# tolerations: []
+# affinity: {}
+
+# kubernetes.io/os is always linux.
 nodeSelector: {}
+podLabels: {}
 priorityClassName: ""
 podAnnotations: {}
 # Reaches a metadata service that pods cannot, but the restricted Pod Security level forbids it.

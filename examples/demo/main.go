@@ -30,10 +30,12 @@ type member struct {
 
 func fleet() []member {
 	p := fake.Platforms()
+	spot := p["aws"].Announcing(fake.NoticePaths()["aws"].Preempted)
+	spot.Name = "batch-7"
 	return []member{
 		{"eks", "named by its tags", p["eks"], nil},
 		{"eks-hop-limit", "behind hop limit 1, and healthy", p["eks-hop-limit"], nil},
-		{"aws-spot", "about to be interrupted", p["aws"].Announcing(fake.NoticePaths()["aws"].Preempted), func(w *fake.World) {
+		{"aws-spot", "about to be interrupted", spot, func(w *fake.World) {
 			w.Args = append(w.Args, "--notices")
 		}},
 		{"gke", "with Workload Identity", p["gke"], nil},

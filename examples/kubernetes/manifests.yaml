@@ -1,23 +1,30 @@
 ---
-# Source: cloud-provider-exporter/templates/rbac.yaml
+# Source: cloud-provider-exporter/templates/serviceaccount.yaml
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: cloud-provider-exporter
-  namespace: "monitoring"
   labels:
     app.kubernetes.io/instance: cloud-provider-exporter
+    app.kubernetes.io/managed-by: Helm
     app.kubernetes.io/name: cloud-provider-exporter
+    app.kubernetes.io/version: 0.2.0
+    helm.sh/chart: cloud-provider-exporter-0.2.0
+  name: cloud-provider-exporter
+  namespace: monitoring
+
 ---
 # Source: cloud-provider-exporter/templates/config.yaml
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: cloud-provider-exporter
+  name: "cloud-provider-exporter"
   namespace: "monitoring"
   labels:
     app.kubernetes.io/instance: cloud-provider-exporter
+    app.kubernetes.io/managed-by: Helm
     app.kubernetes.io/name: cloud-provider-exporter
+    app.kubernetes.io/version: 0.2.0
+    helm.sh/chart: cloud-provider-exporter-0.2.0
 data:
   config.yml: |
     cloud_provider: ""
@@ -29,18 +36,21 @@ data:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: cloud-provider-exporter
   labels:
+    app.kubernetes.io/instance: cloud-provider-exporter
+    app.kubernetes.io/managed-by: Helm
     app.kubernetes.io/name: cloud-provider-exporter
-    app.kubernetes.io/instance: "cloud-provider-exporter"
+    app.kubernetes.io/version: 0.2.0
+    helm.sh/chart: cloud-provider-exporter-0.2.0
+  name: cloud-provider-exporter
 rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [get]
-  # Not Roles, since azure-arc may not exist yet, and some clusters allow no Role in kube-system.
+  # azure-clusterconfig has no Role, since its namespace azure-arc may not exist yet.
   - apiGroups: [""]
     resources: [configmaps]
-    resourceNames: [aks-cluster-metadata, azure-clusterconfig, kubeadm-config, shoot-info]
+    resourceNames: [azure-clusterconfig]
     verbs: [get]
   - apiGroups: [config.openshift.io]
     resources: [infrastructures]
@@ -51,17 +61,98 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: cloud-provider-exporter
   labels:
+    app.kubernetes.io/instance: cloud-provider-exporter
+    app.kubernetes.io/managed-by: Helm
     app.kubernetes.io/name: cloud-provider-exporter
-    app.kubernetes.io/instance: "cloud-provider-exporter"
+    app.kubernetes.io/version: 0.2.0
+    helm.sh/chart: cloud-provider-exporter-0.2.0
+  name: cloud-provider-exporter
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
-  name: cloud-provider-exporter
+  name: "cloud-provider-exporter"
 subjects:
   - kind: ServiceAccount
-    name: cloud-provider-exporter
+    name: "cloud-provider-exporter"
+    namespace: "monitoring"
+---
+# Source: cloud-provider-exporter/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  labels:
+    app.kubernetes.io/instance: cloud-provider-exporter
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: cloud-provider-exporter
+    app.kubernetes.io/version: 0.2.0
+    helm.sh/chart: cloud-provider-exporter-0.2.0
+  name: cloud-provider-exporter
+  namespace: kube-public
+rules:
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [aks-cluster-metadata]
+    verbs: [get]
+---
+# Source: cloud-provider-exporter/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  labels:
+    app.kubernetes.io/instance: cloud-provider-exporter
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: cloud-provider-exporter
+    app.kubernetes.io/version: 0.2.0
+    helm.sh/chart: cloud-provider-exporter-0.2.0
+  name: cloud-provider-exporter
+  namespace: kube-system
+rules:
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [kubeadm-config, shoot-info]
+    verbs: [get]
+---
+# Source: cloud-provider-exporter/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/instance: cloud-provider-exporter
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: cloud-provider-exporter
+    app.kubernetes.io/version: 0.2.0
+    helm.sh/chart: cloud-provider-exporter-0.2.0
+  name: cloud-provider-exporter
+  namespace: kube-public
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: "cloud-provider-exporter"
+subjects:
+  - kind: ServiceAccount
+    name: "cloud-provider-exporter"
+    namespace: "monitoring"
+---
+# Source: cloud-provider-exporter/templates/rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/instance: cloud-provider-exporter
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: cloud-provider-exporter
+    app.kubernetes.io/version: 0.2.0
+    helm.sh/chart: cloud-provider-exporter-0.2.0
+  name: cloud-provider-exporter
+  namespace: kube-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: "cloud-provider-exporter"
+subjects:
+  - kind: ServiceAccount
+    name: "cloud-provider-exporter"
     namespace: "monitoring"
 
 ---
@@ -69,27 +160,33 @@ subjects:
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
-  name: cloud-provider-exporter
+  name: "cloud-provider-exporter"
   namespace: "monitoring"
   labels:
     app.kubernetes.io/instance: cloud-provider-exporter
+    app.kubernetes.io/managed-by: Helm
     app.kubernetes.io/name: cloud-provider-exporter
+    app.kubernetes.io/version: 0.2.0
+    helm.sh/chart: cloud-provider-exporter-0.2.0
 spec:
   updateStrategy:
-    type: RollingUpdate
     rollingUpdate:
       maxUnavailable: 10%
+    type: RollingUpdate
   selector:
     matchLabels:
-      app.kubernetes.io/name: cloud-provider-exporter
+      app.kubernetes.io/name: "cloud-provider-exporter"
       app.kubernetes.io/instance: "cloud-provider-exporter"
   template:
     metadata:
       labels:
+        app.kubernetes.io/instance: cloud-provider-exporter
+        app.kubernetes.io/managed-by: Helm
         app.kubernetes.io/name: cloud-provider-exporter
-        app.kubernetes.io/instance: "cloud-provider-exporter"
+        app.kubernetes.io/version: 0.2.0
+        helm.sh/chart: cloud-provider-exporter-0.2.0
     spec:
-      serviceAccountName: cloud-provider-exporter
+      serviceAccountName: "cloud-provider-exporter"
       enableServiceLinks: false
       nodeSelector:
         kubernetes.io/os: linux
@@ -102,17 +199,17 @@ spec:
               - matchExpressions:
                   - {key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate]}
                   - {key: type, operator: NotIn, values: [virtual-kubelet]}
-      # The image has the user's ID, which leaves OpenShift free to assign its own.
       securityContext:
         runAsNonRoot: true
         seccompProfile:
           type: RuntimeDefault
       containers:
         - name: exporter
-          image: "localhost/cloud-provider-exporter:0.1.0"
+          image: "localhost/cloud-provider-exporter:0.2.0"
           imagePullPolicy: IfNotPresent
           args:
             - --config.file=/etc/cloud_provider_exporter/config/config.yml
+            - --state.file=/var/lib/cloud_provider_exporter/state.json
           env:
             - name: NODE_NAME
               valueFrom:
@@ -139,14 +236,19 @@ spec:
               memory: 32Mi
           securityContext:
             allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
             capabilities:
-              drop: [ALL]
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
           volumeMounts:
             - name: config
               mountPath: /etc/cloud_provider_exporter/config
               readOnly: true
+            - name: state
+              mountPath: /var/lib/cloud_provider_exporter
       volumes:
         - name: config
           configMap:
             name: cloud-provider-exporter
+        - name: state
+          emptyDir: {}

@@ -71,7 +71,7 @@ func (o object) path() string {
 	if o.Metadata.Namespace != "" {
 		path += "/namespaces/" + o.Metadata.Namespace
 	}
-	return path + "/" + strings.ToLower(o.Kind) + "s"
+	return path + "/" + strings.Replace(strings.ToLower(o.Kind), "policy", "policie", 1) + "s"
 }
 
 // pod returns a Pod made from a workload's template.
@@ -129,6 +129,7 @@ func TestChartWithEveryValue(t *testing.T) {
 	w.Write("proxy/proxy.env", "HTTPS_PROXY=127.0.0.1:1")
 	w.Write("ca/ca.pem", w.CA.PEM())
 	w.Write("web/web.yml", "")
+	w.Write("cloud_provider_exporter/other", "")
 	args := strings.Join(pod.Containers[0].Args, " ")
 	for _, mount := range pod.Containers[0].Mounts {
 		if args = strings.Replace(args, mount.Path, w.Path(filepath.Base(mount.Path)), 2); mount.SubPath != "" {
@@ -176,6 +177,7 @@ func TestChartOnARealAPIServer(t *testing.T) {
 	await(t, exporterURL+"/metrics", `cloud="vsphere",cluster="real",instance_type="",node="w1",provider="vsphere",region="dc1"`)
 
 	want := map[string]int{
+		"/api/v1" + namespaced + "configmaps/kubeadm-config": http.StatusForbidden,
 		"/api/v1/nodes": http.StatusForbidden, "/api/v1" + namespaced + "secrets": http.StatusForbidden,
 		"/api/v1" + namespaced + "secrets/proxy": http.StatusForbidden, "/api/v1" + namespaced + "configmaps/" + release: http.StatusForbidden,
 	}

@@ -3,8 +3,9 @@
 package e2e
 
 import (
+	"crypto/x509"
 	"os"
-	"runtime"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -12,10 +13,16 @@ import (
 )
 
 func TestArchive(t *testing.T) {
-	version := strings.TrimSpace(string(fake.Must(os.ReadFile("VERSION"))))
-	wantAll(t, run(t, "", "sh", "-c", `cd "$0" && sha256sum -c sha256sums.txt`, built("")),
-		"cloud_provider_exporter-"+version+".linux-"+runtime.GOARCH+".tar.gz: OK")
-	wantAll(t, run(t, "", built("cloud_provider_exporter"), "--version"), "version "+version)
+	sums := run(t, "", "sh", "-c", `cd "$0" && sha256sum -c sha256sums.txt`, built("release"))
+	if files := fake.Must(os.ReadDir(built("release"))); strings.Count(sums, ": OK") != len(files)-1 {
+		t.Errorf("%d files, and these sums:\n%s", len(files), sums)
+	}
+	for _, name := range []string{"cloud_provider_exporter.service", "config.yml", "rules.yml", "LICENSE"} {
+		if _, err := os.Stat(built(name)); err != nil {
+			t.Error(err)
+		}
+	}
+	wantAll(t, run(t, "", built("cloud_provider_exporter"), "--version"), "version "+version())
 	if size := fake.Must(os.Stat(built("cloud_provider_exporter"))).Size(); size > 26e6 {
 		t.Errorf("the binary has %d bytes", size)
 	}
@@ -45,4 +52,34 @@ func TestSystemdUnit(t *testing.T) {
 		t.Error(complaints)
 	}
 	run(t, "", "systemd-analyze", "security", "--offline=true", "--threshold=20", path)
+}
+
+func TestReleaseIsReproducible(t *testing.T) {
+	again := t.TempDir()
+	run(t, "", "sh", "-c", `umask 077 && TZ=Asia/Tokyo make release TARBALLS="$0"`, again)
+	run(t, "", "diff", released(t, "sha256sums.txt"), again+"/sha256sums.txt")
+}
+
+func TestARMBuilds(t *testing.T) {
+	for arch, emulator := range map[string]string{"arm64": "qemu-aarch64-static", "armv7": "qemu-arm-static"} {
+		w := fake.StartFor(t, fake.Platforms()["eks"])
+		run(t, "", "tar", "-xzf", released(t, "*.linux-"+arch+".tar.gz"), "-C", w.Dir, "--strip-components=1")
+		cmd := exec.Command(emulator, append([]string{w.Path("cloud_provider_exporter"), "detect", "--output=prometheus", "--metadata.timeout=5s"}, w.Args...)...)
+		cmd.Env = w.Environ()
+		wantAll(t, output(t, cmd), `cluster="Payments"`, `zone="eu-west-1b"`)
+	}
+}
+
+func TestImageArchive(t *testing.T) {
+	archive := "oci-archive:" + released(t, "*.oci.tar")
+	for _, arch := range []string{"amd64", "arm64", "arm"} {
+		wantAll(t, run(t, "", "skopeo", "--override-arch="+arch, "--override-variant="+map[string]string{"arm": "v7"}[arch], "inspect", "--config", archive),
+			`"architecture": "`+arch+`"`, `"User": "65534:65534"`, `"org.opencontainers.image.version": "`+version()+`"`)
+	}
+	dir := t.TempDir()
+	run(t, "", "skopeo", "copy", archive, "docker-archive:"+dir+"/docker.tar:localhost/cloud-provider-exporter:"+version())
+	roots := run(t, "", "sh", "-c", `cd "$0" && tar -xf docker.tar && tar -xOf $(ls -S *.tar | grep -v docker | head -n 1) etc/ssl/certs/ca-certificates.crt`, dir)
+	if count := strings.Count(roots, "BEGIN CERTIFICATE"); count < 100 || !x509.NewCertPool().AppendCertsFromPEM([]byte(roots)) {
+		t.Errorf("the image has %d roots", count)
+	}
 }

@@ -4,7 +4,8 @@
 // fails its test: .ci/install-tools gets them all.
 //
 // The tests run in a network namespace that has only loopback, where fixed
-// ports are free and no real metadata service can be reached.
+// ports are free and no real metadata service can be reached. Those that use a
+// script of the directory real need root on amd64.
 package e2e
 
 import (
@@ -57,8 +58,8 @@ func buildAndSeal() error {
 		return err
 	}
 	for _, args := range [][]string{
-		{"make", "dist", "PLATFORMS=linux/" + runtime.GOARCH, "TARBALLS=" + dir},
-		{"sh", "-c", `tar -xzf "$0"/*.tar.gz -C "$0" --strip-components=1`, dir},
+		{"make", "release", "TARBALLS=" + dir + "/release"},
+		{"sh", "-c", `tar -xzf "$0"/release/*.linux-$1.tar.gz -C "$0" --strip-components=1`, dir, runtime.GOARCH},
 		{"go", "build", "-o", dir, "./examples/demo"},
 		append([]string{"unshare", namespace, "sh", "-c", `ip link set lo up && exec "$@"`, "sh", self}, os.Args[1:]...),
 	} {
@@ -73,6 +74,20 @@ func buildAndSeal() error {
 
 func built(name string) string {
 	return filepath.Join(os.Getenv(builtVariable), name)
+}
+
+func version() string {
+	return strings.TrimSpace(string(fake.Must(os.ReadFile("VERSION"))))
+}
+
+// released returns the one file of the release that matches a pattern.
+func released(t *testing.T, pattern string) string {
+	t.Helper()
+	files := fake.Must(filepath.Glob(built("release/" + pattern)))
+	if len(files) != 1 {
+		t.Fatalf("%s matches %v", pattern, files)
+	}
+	return files[0]
 }
 
 // run returns what a program prints. It fails the test if the program does.

@@ -1,3 +1,4 @@
+{{- if include "exporter.enabled" . }}
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -5,3 +6,4 @@ metadata:
 data:
   config.yml: |
     {{- dict "cluster_name" .Values.clusterName "cloud_provider" .Values.cloudProvider "connectivity_urls" .Values.connectivityURLs | toYaml | nindent 4 }}
+{{- end }}

@@ -1,48 +1,57 @@
-apiVersion: v1
-kind: ServiceAccount
+{{- /* Takes the root context, a role's kind, and the role's metadata. */}}
+{{- define "exporter.binding" -}}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ .kind }}Binding
 metadata:
-  {{- include "exporter.metadata" (list .) | nindent 2 }}
-  {{- if or .Values.aws.roleARN .Values.azure.clientID }}
-  annotations:
-    {{- with .Values.aws.roleARN }}
-    eks.amazonaws.com/role-arn: {{ quote . }}
-    {{- end }}
-    {{- with .Values.azure.clientID }}
-    azure.workload.identity/client-id: {{ quote . }}
-    {{- end }}
-  {{- end }}
----
+  {{- toYaml .metadata | nindent 2 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ .kind }}
+  name: {{ quote .metadata.name }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ include "exporter.serviceAccount" .root | quote }}
+    namespace: {{ include "exporter.namespace" .root | quote }}
+{{- end }}
+
+{{- if and (include "exporter.enabled" .) .Values.rbac.create }}
+{{- $metadata := omit (include "exporter.metadata" (list .) | fromYaml) "namespace" }}
+{{- /* GKE Autopilot, which has this API, allows no Role in kube-system. */}}
+{{- $namespaced := and .Values.rbac.namespacedRoles (not (.Capabilities.APIVersions.Has "auto.gke.io/v1")) }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: {{ include "exporter.name" . }}
-  labels:
-    {{- include "exporter.selector" . | nindent 4 }}
+  {{- toYaml $metadata | nindent 2 }}
 rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [get]
-  # Not Roles, since azure-arc may not exist yet, and some clusters allow no Role in kube-system.
+  # azure-clusterconfig has no Role, since its namespace azure-arc may not exist yet.
   - apiGroups: [""]
     resources: [configmaps]
-    resourceNames: [aks-cluster-metadata, azure-clusterconfig, kubeadm-config, shoot-info]
+    resourceNames: [azure-clusterconfig{{ if not $namespaced }}, aks-cluster-metadata, kubeadm-config, shoot-info{{ end }}]
     verbs: [get]
   - apiGroups: [config.openshift.io]
     resources: [infrastructures]
     resourceNames: [cluster]
     verbs: [get]
 ---
+{{ include "exporter.binding" (dict "root" . "kind" "ClusterRole" "metadata" $metadata) }}
+{{- if $namespaced }}
+{{- range $namespace, $names := dict "kube-public" "aks-cluster-metadata" "kube-system" "kubeadm-config, shoot-info" }}
+{{- $metadata := merge (dict "namespace" $namespace) $metadata }}
+---
 apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
+kind: Role
 metadata:
-  name: {{ include "exporter.name" . }}
-  labels:
-    {{- include "exporter.selector" . | nindent 4 }}
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: ClusterRole
-  name: {{ include "exporter.name" . }}
-subjects:
-  - kind: ServiceAccount
-    name: {{ include "exporter.name" . }}
-    namespace: {{ .Release.Namespace | quote }}
+  {{- toYaml $metadata | nindent 2 }}
+rules:
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [{{ $names }}]
+    verbs: [get]
+---
+{{ include "exporter.binding" (dict "root" $ "kind" "Role" "metadata" $metadata) }}
+{{- end }}
+{{- end }}
+{{- end }}

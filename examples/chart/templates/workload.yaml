@@ -1,3 +1,4 @@
+{{- if include "exporter.enabled" . }}
 {{- $dir := "/etc/cloud_provider_exporter" }}
 {{- /* Whole directories are mounted, since a subPath never sees an edit. */}}
 {{- $volumes := dict "config" (dict "configMap" (dict "name" (include "exporter.name" .))) }}
@@ -21,21 +22,28 @@
   {{- $_ := set $volumes "web" (dict "secret" (dict "secretName" .)) }}
   {{- $args = append $args (printf "--web.config.file=%s/web/web.yml" $dir) }}
 {{- end }}
-{{- if .Values.prefixLabels }}
-  {{- $args = append $args "--metrics.prefix-labels" }}
-{{- end -}}
+{{- if .Values.prefixLabels }}{{ $args = append $args "--metrics.prefix-labels" }}{{ end }}
+{{- if and .Values.notices.enabled (not (has "--notices" .Values.extraArgs)) }}{{ $args = append $args "--notices" }}{{ end }}
+{{- if .Values.state.enabled }}{{ $args = append $args "--state.file=/var/lib/cloud_provider_exporter/state.json" }}{{ end }}
+{{- $port := int .Values.service.port }}
+{{- if and (ne $port 19637) (not (contains "--web.listen-address" (join " " .Values.extraArgs))) }}{{ $args = append $args (printf "--web.listen-address=:%d" $port) }}{{ end }}
+{{- $podLabels := deepCopy (.Values.podLabels | default dict) }}
+{{- if .Values.azure.clientID }}{{ $_ := set $podLabels "azure.workload.identity/use" "true" }}{{ end }}
+{{- $pullSecrets := list }}
+{{- range concat (.Values.global.imagePullSecrets | default list) (.Values.imagePullSecrets | default list) (.Values.image.pullSecrets | default list) }}
+  {{- $pullSecrets = append $pullSecrets (kindIs "string" . | ternary (dict "name" .) .) }}
+{{- end }}
 apiVersion: apps/v1
 kind: {{ .Values.kind }}
 metadata:
   {{- include "exporter.metadata" (list .) | nindent 2 }}
 spec:
-  {{- if eq .Values.kind "DaemonSet" }}
-  updateStrategy:
-    type: RollingUpdate
-    rollingUpdate:
-      maxUnavailable: 10%
-  {{- else }}
+  {{- if eq .Values.kind "Deployment" }}
   replicas: 1
+  {{- end }}
+  {{- with .Values.updateStrategy }}
+  {{ eq $.Values.kind "DaemonSet" | ternary "updateStrategy" "strategy" }}:
+    {{- eq (.type | default "RollingUpdate") "RollingUpdate" | ternary . (omit . "rollingUpdate") | toYaml | nindent 4 }}
   {{- end }}
   selector:
     matchLabels:
@@ -43,16 +51,13 @@ spec:
   template:
     metadata:
       labels:
-        {{- include "exporter.selector" . | nindent 8 }}
-        {{- if .Values.azure.clientID }}
-        azure.workload.identity/use: "true"
-        {{- end }}
+        {{- include "exporter.labels" (list . $podLabels) | nindent 8 }}
       {{- with .Values.podAnnotations }}
       annotations:
         {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
-      serviceAccountName: {{ include "exporter.name" . }}
+      serviceAccountName: {{ include "exporter.serviceAccount" . | quote }}
       enableServiceLinks: false
       {{- with .Values.priorityClassName }}
       priorityClassName: {{ quote . }}
@@ -61,74 +66,74 @@ spec:
       hostNetwork: true
       dnsPolicy: ClusterFirstWithHostNet
       {{- end }}
-      {{- with .Values.image.pullSecrets }}
+      {{- with $pullSecrets }}
       imagePullSecrets:
-        {{- range . }}
-        - name: {{ quote . }}
-        {{- end }}
+        {{- uniq . | toYaml | nindent 8 }}
       {{- end }}
-      nodeSelector:
-        {{- merge (dict "kubernetes.io/os" "linux") .Values.nodeSelector | toYaml | nindent 8 }}
-      {{- if eq .Values.kind "DaemonSet" }}
-      tolerations:
-        - operator: Exists
-      affinity:
-        nodeAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            nodeSelectorTerms:
-              - matchExpressions:
-                  - {key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate]}
-                  - {key: type, operator: NotIn, values: [virtual-kubelet]}
-      {{- end }}
-      # The image has the user's ID, which leaves OpenShift free to assign its own.
+      {{- include "exporter.placement" . | nindent 6 }}
+      {{- with .Values.securityContext }}
       securityContext:
-        runAsNonRoot: true
-        seccompProfile:
-          type: RuntimeDefault
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
       containers:
         - name: exporter
-          {{- with .Values.image }}
-          image: {{ printf "%s:%s" (list .registry .repository | compact | join "/") (.tag | default $.Chart.AppVersion) | quote }}
-          imagePullPolicy: {{ .pullPolicy }}
-          {{- end }}
+          image: {{ include "exporter.image" . | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
-            {{- concat $args .Values.extraArgs | toYaml | nindent 12 }}
+            {{- concat $args (.Values.extraArgs | default list) | toYaml | nindent 12 }}
           env:
+            {{- if not (hasKey (.Values.env | default dict) "NODE_NAME") }}
             - name: NODE_NAME
               valueFrom:
                 fieldRef:
                   fieldPath: spec.nodeName
+            {{- end }}
+            {{- range $name, $value := .Values.env }}
+            - name: {{ quote $name }}
+              value: {{ kindIs "string" $value | ternary $value (toJson $value) | quote }}
+            {{- end }}
           ports:
             - name: metrics
-              containerPort: 19637
-          {{- range $probe, $path := dict "livenessProbe" "/-/healthy" "readinessProbe" "/-/ready" }}
-          {{ $probe }}:
-            {{- if $.Values.web.secretName }}
-            # The kubelet has neither the password nor a client certificate.
-            tcpSocket:
-              port: metrics
-            {{- else }}
-            httpGet:
-              path: {{ $path }}
-              port: metrics
-            {{- end }}
-            timeoutSeconds: 5
+              containerPort: {{ $port }}
+          {{- range $name, $path := dict "livenessProbe" "/-/healthy" "readinessProbe" "/-/ready" }}
+          {{- with get $.Values $name }}
+          {{ $name }}:
+            {{- include "exporter.probe" (dict "root" $ "probe" . "path" $path) | nindent 12 }}
+          {{- end }}
           {{- end }}
           resources:
             {{- toYaml .Values.resources | nindent 12 }}
+          {{- with .Values.containerSecurityContext }}
           securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities:
-              drop: [ALL]
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
           volumeMounts:
             {{- range $name, $_ := $volumes }}
             - name: {{ $name }}
               mountPath: {{ $dir }}/{{ $name }}
               readOnly: true
             {{- end }}
+            {{- if .Values.state.enabled }}
+            - name: state
+              mountPath: /var/lib/cloud_provider_exporter
+            {{- end }}
+            {{- with .Values.extraVolumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
       volumes:
         {{- range $name, $source := $volumes }}
         - name: {{ $name }}
           {{- toYaml $source | nindent 10 }}
         {{- end }}
+        {{- if .Values.state.enabled }}
+        - name: state
+          {{- with .Values.state.hostPath }}
+          hostPath: {path: {{ quote . }}, type: DirectoryOrCreate}
+          {{- else }}
+          emptyDir: {}
+          {{- end }}
+        {{- end }}
+        {{- with .Values.extraVolumes }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+{{- end }}

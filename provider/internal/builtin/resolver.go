@@ -8,6 +8,7 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/kube"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/resolver"
 )
 
@@ -31,7 +32,7 @@ func NewResolver(o Options, host fetch.Host) (*resolver.Resolver, error) {
 	var err error
 	options := resolver.Options{
 		Clouds: Clouds(), Distributions: Distributions(), PlainObject: kubeadmConfig(), Hostname: host.MachineName(), Getenv: host.Getenv,
-		Sysfs: os.DirFS(o.Sysfs), ServiceAccount: os.DirFS(o.ServiceAccount),
+		Sysfs: os.DirFS(o.Sysfs), SMBIOS: platform.SystemSMBIOS(), ServiceAccount: os.DirFS(o.ServiceAccount),
 		Kube:           kube.InCluster(host, o.ServiceAccount),
 		CurrentContext: func() string { return kube.CurrentContext(o.Kubeconfig, host.Getenv) },
 		Local:          host.Transport(fetch.NewTransport(host.Dial)),

@@ -37,8 +37,10 @@ type Options struct {
 	// PlainObject is read in a cluster that matches no distribution.
 	PlainObject *platform.Object
 
-	Getenv         func(string) string
-	Sysfs          fs.FS
+	Getenv func(string) string
+	Sysfs  fs.FS
+	// SMBIOS is the firmware's table, for a machine with no DMI files.
+	SMBIOS         []byte
 	ServiceAccount fs.FS
 	// NodeName was given by the user. Hostname is the fallback.
 	NodeName, Hostname string

@@ -1,0 +1,29 @@
+# This workflow is checked by actionlint, and has not been run.
+name: Release
+on:
+  push:
+    tags: ["v*"]
+permissions:
+  contents: read
+jobs:
+  test:
+    uses: ./.github/workflows/ci.yml
+  publish:
+    needs: test
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: packaging/go.mod
+      - name: Check that the tag is the version
+        run: test "$GITHUB_REF_NAME" = "v$(cat VERSION)"
+      - run: make release
+      - name: Publish the files, with the version's part of the changelog
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          awk -v version="$(cat VERSION)" '/^## / { found = $2 == version; next } found' CHANGELOG.md > notes.md
+          gh release create "$GITHUB_REF_NAME" --verify-tag --notes-file notes.md .tarballs/*

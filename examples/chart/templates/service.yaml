@@ -1,0 +1,19 @@
+{{- if and (include "exporter.enabled" .) (or .Values.service.enabled .Values.serviceMonitor.enabled) }}
+{{- $metadata := include "exporter.metadata" (list .) | fromYaml }}
+apiVersion: v1
+kind: Service
+metadata:
+  {{- set $metadata "name" ($metadata.name | trunc 63 | trimSuffix "-") | toYaml | nindent 2 }}
+  {{- with .Values.service.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+spec:
+  type: {{ .Values.service.type }}
+  selector:
+    {{- include "exporter.selector" . | nindent 4 }}
+  ports:
+    - name: metrics
+      port: {{ int .Values.service.port }}
+      targetPort: metrics
+{{- end }}

@@ -1,0 +1,13 @@
+{{- if and (include "exporter.enabled" .) .Values.serviceAccount.create }}
+{{- $annotations := deepCopy (.Values.serviceAccount.annotations | default dict) }}
+{{- with .Values.aws.roleARN }}{{ $_ := set $annotations "eks.amazonaws.com/role-arn" . }}{{ end }}
+{{- with .Values.azure.clientID }}{{ $_ := set $annotations "azure.workload.identity/client-id" . }}{{ end }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- set (include "exporter.metadata" (list .) | fromYaml) "name" (include "exporter.serviceAccount" .) | toYaml | nindent 2 }}
+  {{- with $annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+{{- end }}

@@ -1,0 +1,74 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+)
+
+func TestChartValues(t *testing.T) {
+	const digest = "sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
+	for _, c := range []struct {
+		values     string
+		has, lacks []string
+	}{
+		{"", []string{"operator: Exists", "values: [fargate]", "emptyDir", "helm.sh/chart"}, []string{"kind: Service\n", "--notices", "listen-address"}},
+		{"{tolerations: [], affinity: {}}", nil, []string{"tolerations:", "affinity:"}},
+		{"{tolerations: null, affinity: null}", nil, []string{"tolerations:", "affinity:"}},
+		{"{tolerations: [{key: gpu}], affinity: {podAffinity: {}}}", []string{"key: gpu", "podAffinity"}, []string{"operator: Exists", "fargate"}},
+		{"kind: Deployment", []string{"replicas: 1"}, []string{"tolerations:", "affinity:", "updateStrategy"}},
+		{"{kind: Deployment, tolerations: [{key: gpu}], updateStrategy: {type: Recreate}}", []string{"key: gpu", "type: Recreate"}, []string{"rollingUpdate"}},
+		{"{enabled: false, podMonitor: {enabled: true}, dashboard: {enabled: true}}", nil, []string{"kind:"}},
+		{
+			"{global: {imageRegistry: mirror.example, imagePullSecrets: [a, {name: b}]}, image: {pullSecrets: [c], digest: '" + digest + "'}}",
+			[]string{`"mirror.example/cloud-provider-exporter:` + version() + "@" + digest, "- name: a\n", "- name: b\n", "- name: c\n"}, nil,
+		},
+		{"{fullnameOverride: full, namespaceOverride: other}", []string{`name: "full"`, "namespace: other"}, []string{"monitoring"}},
+		{"{nameOverride: where, prometheusRule: {enabled: true}}", []string{"app.kubernetes.io/name: where", ".*|where"}, nil},
+		{"{commonLabels: {team: a, app.kubernetes.io/name: other}, podLabels: {tier: b}}", []string{"team: a", "tier: b"}, []string{"other"}},
+		{"env: {A: 'x: y', B: 10000000, C: true}", []string{`value: "x: y"`, `value: "10000000"`, `value: "true"`}, nil},
+		{"{extraVolumes: [{name: v, emptyDir: {}}], extraVolumeMounts: [{name: v, mountPath: /v}]}", []string{"mountPath: /v\n", "  name: v"}, nil},
+		{"{serviceAccount: {create: false, name: mine}, rbac: {create: false}}", []string{`serviceAccountName: "mine"`}, []string{"kind: ServiceAccount", "Role"}},
+		{"rbac: {namespacedRoles: false}", []string{"azure-clusterconfig, aks-cluster-metadata"}, []string{"kube-system"}},
+		{"{securityContext: {runAsUser: 7}, containerSecurityContext: null}", []string{"runAsUser: 7", "runAsNonRoot"}, []string{"readOnlyRootFilesystem"}},
+		{"{livenessProbe: null, readinessProbe: {httpGet: {scheme: https}}}", []string{"scheme: HTTPS", "path: /-/ready"}, []string{"livenessProbe"}},
+		{"{service: {port: 9999}, serviceMonitor: {enabled: true}, networkPolicy: {enabled: true}}", []string{"listen-address=:9999", "kind: Service\n", "- port: 9999"}, []string{"19637"}},
+		{"prometheusRule: {enabled: true, disabled: {CloudProviderResultStale: true}}", []string{"alert: CloudProviderExporterDown"}, []string{"CloudProviderResultStale"}},
+		{"{notices: {enabled: true}, state: {hostPath: /data}}", []string{"--notices", `path: "/data"`}, []string{"emptyDir"}},
+	} {
+		rendered := helm(t, c.values)
+		wantAll(t, rendered, c.has...)
+		for _, part := range c.lacks {
+			if strings.Contains(rendered, part) {
+				t.Errorf("with %s, the chart has %q", c.values, part)
+			}
+		}
+	}
+}
+
+func TestChartRefusals(t *testing.T) {
+	for value, reason := range map[string]string{
+		`nodeSelector.kubernetes\.io/os=windows`:                        "for Linux only",
+		"prometheusRule.enabled=true,prometheusRule.disabled.Typo=true": "no alert named Typo",
+	} {
+		if out, err := exec.Command("helm", "template", "examples/chart", "--set="+value).CombinedOutput(); err == nil || !strings.Contains(string(out), reason) {
+			t.Errorf("%s gives %v: %s", value, err, out)
+		}
+	}
+}
+
+func TestValuesFilesOnARealAPIServer(t *testing.T) {
+	c := startCluster(t, fake.StartFor(t, fake.Machine{}))
+	c.create("/api/v1/namespaces", `{metadata: {name: monitoring}}`)
+	for _, file := range fake.Must(filepath.Glob("examples/chart/values-*.yaml")) {
+		name := strings.TrimSuffix(filepath.Base(file), ".yaml")
+		for _, o := range objects(t, helm(t, "{service: {enabled: true}, networkPolicy: {enabled: true}}", "--values="+file, "--set=fullnameOverride="+name)) {
+			c.create(o.path()+"?fieldValidation=Strict", o.text)
+		}
+	}
+}

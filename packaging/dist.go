@@ -1,0 +1,55 @@
+package main
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
+	"time"
+)
+
+// dist makes an archive for each platform, and the chart.
+func (r *release) dist() error {
+	for _, p := range r.platforms {
+		dir := fmt.Sprintf("%s-%s.%s", program, r.version, p)
+		var c contents
+		c.add(path.Join(dir, filepath.Base(r.binary(p))), 0o755, r.binary(p))
+		files := []string{"LICENSE", "CHANGELOG.md", "examples/config.yml", "examples/chart/files/rules.yml", "examples/chart/files/dashboard.json"}
+		if p.os == "linux" {
+			files = append(files, "examples/systemd/"+program+".service")
+		}
+		for _, file := range files {
+			c.add(path.Join(dir, path.Base(file)), 0o644, file)
+		}
+		c.add(path.Join(dir, "arc-connectivity.yml"), 0o644, "examples/arc/connectivity.yml")
+		if err := r.pack(dir+".tar.gz", c.tarGzip); err != nil {
+			return err
+		}
+		if p.os == "windows" {
+			if err := r.pack(dir+".zip", c.zip); err != nil {
+				return err
+			}
+		}
+	}
+	return r.chart()
+}
+
+// chart gives the chart the release's version, so that it names the release's image.
+func (r *release) chart() error {
+	var c contents
+	c.addTree(packageName, "examples/chart")
+	for i, e := range c.entries {
+		if e.name == packageName+"/Chart.yaml" {
+			c.entries[i].data = regexp.MustCompile(`(?m)^(version|appVersion): .*`).ReplaceAll(e.data, []byte("${1}: "+r.version))
+		}
+	}
+	return r.pack(fmt.Sprintf("%s-%s.tgz", packageName, r.version), c.tarGzip)
+}
+
+func (r *release) pack(name string, format func(time.Time) ([]byte, error)) error {
+	data, err := format(r.date)
+	if err != nil {
+		return err
+	}
+	return r.write(name, data)
+}
