@@ -108,7 +108,7 @@ func (r *release) write(name string, data []byte) error {
 // writeSums also lists the files that earlier runs left, so that the targets can be made one by one.
 func (r *release) writeSums() error {
 	dir := os.DirFS(r.out)
-	names, err := fs.Glob(dir, "cloud?provider?exporter[-_][0-9]*")
+	names, err := fs.Glob(dir, "cloud?provider?exporter?[0-9]*")
 	if err != nil {
 		return err
 	}
