@@ -15,6 +15,7 @@ import (
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
 )
@@ -172,6 +173,29 @@ func TestLinks(t *testing.T) {
 			headings := strings.NewReplacer(" ", "-", "`", "").Replace(strings.ToLower(target))
 			if link[2] != "" && !strings.Contains(headings, "#-"+link[2]+"\n") {
 				t.Errorf("%s: %s leads nowhere", page, link[0])
+			}
+		}
+	}
+}
+
+func TestManualNamesRealFlags(t *testing.T) {
+	var help strings.Builder
+	if _, err := app.ParseFlags([]string{"--help-long"}, &help); help.Len() == 0 {
+		t.Fatal(err)
+	}
+	manual := strings.ReplaceAll(read(t, "packaging/linux/cloud_provider_exporter.1"), `\-`, "-")
+	for _, name := range regexp.MustCompile(`--([a-z.-]+)`).FindAllStringSubmatch(manual, -1) {
+		if !strings.Contains(help.String(), name[1]) {
+			t.Errorf("the manual page names %s", name[0])
+		}
+	}
+}
+
+func TestInstructionsNameThisVersion(t *testing.T) {
+	for _, page := range []string{"README.md", "docs/deploying.md", "docs/windows.md", "examples/ecs/task-definition.json"} {
+		for _, named := range regexp.MustCompile(`exporter[-_:](\d+\.\d+\.\d+)`).FindAllStringSubmatch(read(t, page), -1) {
+			if named[1] != strings.TrimSpace(release) {
+				t.Errorf("%s names %s", page, named[0])
 			}
 		}
 	}
