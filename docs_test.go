@@ -180,7 +180,7 @@ func TestLinks(t *testing.T) {
 
 func TestManualNamesRealFlags(t *testing.T) {
 	var help strings.Builder
-	if _, err := app.ParseFlags([]string{"--help-long"}, &help); help.Len() == 0 {
+	if _, err := app.ParseFlags([]string{"detect", "--help"}, &help); help.Len() == 0 {
 		t.Fatal(err)
 	}
 	manual := strings.ReplaceAll(read(t, "packaging/linux/cloud_provider_exporter.1"), `\-`, "-")

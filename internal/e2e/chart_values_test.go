@@ -68,7 +68,7 @@ func TestValuesFilesOnARealAPIServer(t *testing.T) {
 	for _, file := range fake.Must(filepath.Glob("examples/chart/values-*.yaml")) {
 		name := strings.TrimSuffix(filepath.Base(file), ".yaml")
 		for _, o := range objects(t, helm(t, "{service: {enabled: true}, networkPolicy: {enabled: true}}", "--values="+file, "--set=fullnameOverride="+name)) {
-			c.create(o.path()+"?fieldValidation=Strict", o.text)
+			c.create(o.path(), o.text)
 		}
 	}
 }

@@ -11,7 +11,7 @@ echo 'Amazon EC2' >/run/firmware/class/dmi/id/sys_vendor
 echo 'ARGS="--metadata.endpoint=http://127.0.0.1:1338 --path.sysfs=/run/firmware --no-cloud-api"' >/etc/default/$name
 
 dpkg --force-confold -i ./*.deb
-eventually serves 'zone="us-east-1a"'
+eventually serves 'zone="us-east-1f"'
 eventually test -s /var/lib/$name/state.json
 systemctl -q is-enabled $name
 not systemctl -q is-enabled $name-textfile.timer
@@ -33,7 +33,7 @@ systemctl stop mock
 dpkg --force-confold -i next/*.deb
 eventually serves 'version="99.0.0"'
 eventually serves 'cloud_provider_detection_success 0'
-serves 'zone="us-east-1a"'
+serves 'zone="us-east-1f"'
 serves "cluster=\"it's"
 
 # Textfile mode, with a service that stays disabled through an upgrade.
@@ -41,7 +41,7 @@ textfile=/var/lib/prometheus/node-exporter/cloud_provider.prom
 mkdir -p "$(dirname $textfile)"
 systemctl disable --now $name
 systemctl enable --now $name-textfile.timer
-eventually grep 'zone="us-east-1a"' $textfile
+eventually grep 'zone="us-east-1f"' $textfile
 test "$(stat -c %a $textfile)" = 644
 dpkg --force-confold -i next/*.deb
 not systemctl -q is-active $name

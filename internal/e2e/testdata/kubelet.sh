@@ -26,7 +26,7 @@ rolled_out
 helm upgrade $release "$chart" --reuse-values
 reused=$(helm get manifest $release)
 helm upgrade $release "$chart" --reset-values "${values[@]}"
-diff <(echo "$reused") <(helm get manifest $release)
+test "$reused" = "$(helm get manifest $release)"
 rolled_out
 serves 'zone="rack-7"'
 
@@ -40,9 +40,15 @@ done
 eventually serves 'cloud_provider_detection_success 0'
 serves 'cluster="plant"' | grep 'zone="rack-7"'
 
+# The first edit may meet a sync that the restart causes. The second waits a whole period.
 eventually kubectl wait --for=condition=Ready --timeout=1s pods --all
-began=$SECONDS
-set_proxy http://127.0.0.1:8080
-eventually serves 'proxy="http://127.0.0.1:8080"'
+took=()
+for proxy in http://127.0.0.1:8080 http://127.0.0.1:8081; do
+  began=$SECONDS
+  set_proxy $proxy
+  eventually serves "proxy=\"$proxy\""
+  took+=($((SECONDS - began)))
+  sleep 2
+done
 test "$(kubectl get pods -o 'jsonpath={.items[0].status.containerStatuses[0].restartCount}')" = 1
-echo "The Secret reached the exporter after $((SECONDS - began)) s."
+echo "The Secret's two edits reached the exporter after ${took[0]} and ${took[1]} s."
