@@ -14,8 +14,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -77,26 +75,6 @@ func main() {
 	code := run(ctx, os.Args[1:], process{Host: host, stdout: os.Stdout, stderr: os.Stderr, hangups: hangups})
 	stop()
 	os.Exit(code)
-}
-
-// tuneRuntime makes a process that runs on every node use one core and
-// collect garbage often, unless the user has set GOMAXPROCS, GOMEMLIMIT or GOGC.
-func tuneRuntime() {
-	if os.Getenv("GOMAXPROCS") == "" {
-		runtime.GOMAXPROCS(1)
-	}
-	if os.Getenv("GOMEMLIMIT") == "" {
-		// With the binary's own pages, this keeps a burst of garbage under 64 MiB resident.
-		debug.SetMemoryLimit(32 << 20)
-	}
-	if os.Getenv("GOGC") == "" {
-		// Collections would be a quarter of the start, so they are put off until after it.
-		debug.SetGCPercent(200)
-		time.AfterFunc(100*time.Millisecond, func() {
-			debug.SetGCPercent(50)
-			debug.FreeOSMemory()
-		})
-	}
 }
 
 func run(ctx context.Context, args []string, p process) int {
@@ -184,6 +162,9 @@ func serve(ctx context.Context, e *app.Exporter, flags *app.Flags, hangups <-cha
 	})
 
 	watching.Go(func() { app.WatchWebConfig(ctx, *flags.Web.WebConfigFile, logger) })
+	if flags.Notices() {
+		watching.Go(func() { returnMemory(ctx) })
+	}
 
 	handler, err := app.Handler(e, flags.Routes, logger)
 	if err == nil {

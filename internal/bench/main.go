@@ -129,10 +129,16 @@ func (b bench) idle() {
 	sides := []*process{b.ours(), b.ours("--notices")}
 	time.Sleep(time.Second)
 	before := []float64{sides[0].cpu(), sides[1].cpu()}
-	time.Sleep(period)
-	fmt.Printf("\nIdle for %s:\n%-12s %14s %14s\n", period, "", "% of a core", "private (MiB)")
+	var peak [2]float64
+	for range period / time.Second {
+		time.Sleep(time.Second)
+		for i, p := range sides {
+			peak[i] = max(peak[i], p.memory("RssAnon"))
+		}
+	}
+	fmt.Printf("\nIdle for %s:\n%-12s %14s %14s\n", period, "", "% of a core", "peak private")
 	for i, p := range sides {
-		fmt.Printf("%-12s %14.3f %14.2f\n", []string{"notices off", "notices on"}[i], (p.cpu()-before[i])/period.Seconds()/10, p.memory("RssAnon"))
+		fmt.Printf("%-12s %14.3f %14.2f\n", []string{"notices off", "notices on"}[i], (p.cpu()-before[i])/period.Seconds()/10, peak[i])
 		if i == 1 && !strings.Contains(fake.Must(p.scrape()), "notice_poll_success 1") {
 			panic("the polls failed")
 		}
