@@ -44,9 +44,9 @@ func (s *service) Execute(_ []string, requests <-chan svc.ChangeRequest, status 
 	for {
 		select {
 		case s.code = <-exited:
-			return s.code != exitOK, uint32(s.code) //nolint:gosec // It is 0, 1 or 2.
+			return s.code != exitOK, uint32(s.code)
 		case request := <-requests:
-			switch request.Cmd { //nolint:exhaustive // The others are not accepted.
+			switch request.Cmd {
 			case svc.Interrogate:
 				status <- request.CurrentStatus
 			case svc.Stop, svc.Shutdown:

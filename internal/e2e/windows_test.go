@@ -15,7 +15,7 @@ import (
 func TestWindowsBuildUnderWine(t *testing.T) {
 	w := fake.StartFor(t, fake.Machine{})
 	archive := fake.Must(zip.OpenReader(released(t, "*.windows-amd64.zip")))
-	defer archive.Close()
+	t.Cleanup(func() { _ = archive.Close() })
 	if err := os.CopyFS(w.Path("unpacked"), archive); err != nil {
 		t.Fatal(err)
 	}

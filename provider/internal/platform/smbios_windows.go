@@ -18,7 +18,7 @@ func SystemSMBIOS() []byte {
 		return nil
 	}
 	table := make([]byte, size)
-	written, _, _ := get.Call(rawSMBIOS, 0, uintptr(unsafe.Pointer(&table[0])), size) //nolint:gosec // The call has no wrapper.
+	written, _, _ := get.Call(rawSMBIOS, 0, uintptr(unsafe.Pointer(&table[0])), size)
 	if written > size {
 		return nil
 	}
