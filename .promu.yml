@@ -16,6 +16,7 @@ build:
 tarball:
   files:
     - LICENSE
+    - NOTICE
 crossbuild:
   platforms:
     - linux/amd64

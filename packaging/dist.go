@@ -14,7 +14,7 @@ func (r *release) dist() error {
 		dir := fmt.Sprintf("%s-%s.%s", program, r.version, p)
 		var c contents
 		c.add(path.Join(dir, filepath.Base(r.binary(p))), 0o755, r.binary(p))
-		files := []string{"LICENSE", "CHANGELOG.md", "examples/config.yml", "examples/chart/files/rules.yml", "examples/chart/files/dashboard.json"}
+		files := []string{"LICENSE", "NOTICE", "CHANGELOG.md", "examples/config.yml", "examples/chart/files/rules.yml", "examples/chart/files/dashboard.json"}
 		if p.os == "linux" {
 			files = append(files, "examples/systemd/"+program+".service")
 		}

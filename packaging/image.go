@@ -58,6 +58,7 @@ func (r *release) image() error {
 func (r *release) imageFor(p platform, target *v1.Platform) (v1.Image, error) {
 	var c contents
 	c.add("LICENSE", 0o644, "LICENSE")
+	c.add("NOTICE", 0o644, "NOTICE")
 	c.add(program, 0o755, r.binary(p))
 	for _, dir := range []string{"etc", "etc/ssl", "etc/ssl/certs", "var", "var/lib"} {
 		c.entries = append(c.entries, entry{name: dir, mode: fs.ModeDir | 0o755})

@@ -164,6 +164,7 @@ extraVolumeMounts: []
 
 # Unless these two are set, a DaemonSet tolerates every taint and avoids Fargate and virtual
 # nodes, and a Deployment has neither. A value replaces that; [], {} or null gives none.
+# In the values.yaml of a parent chart, write [] or {}: Helm drops a null there.
 # tolerations: []
 # affinity: {}
 

@@ -27,7 +27,7 @@ func TestDebPassesLintian(t *testing.T) {
 	wantAll(t, run(t, "", "dpkg-deb", "--field", released(t, "*_armhf.deb")), "Package: cloud-provider-exporter", "Version: "+version())
 }
 
-func TestRPMContents(t *testing.T) {
+func TestRPM(t *testing.T) {
 	released(t, "*.armv7hl.rpm")
 	released(t, "*.aarch64.rpm")
 	rpm := released(t, "*.x86_64.rpm")
@@ -37,5 +37,11 @@ func TestRPMContents(t *testing.T) {
 		"/etc/default/cloud_provider_exporter cn", "/etc/cloud_provider_exporter/config.yml cn",
 		"/usr/lib/systemd/system/cloud_provider_exporter.service", "/usr/lib/systemd/system/cloud_provider_exporter-textfile.timer",
 		"/usr/share/man/man1/cloud_provider_exporter.1.gz", "/usr/share/cloud_provider_exporter/rules.yml")
-	wantAll(t, run(t, "", "rpm", "-qp", "--scripts", rpm), "useradd", "try-restart", "userdel")
+
+	w := fake.StartFor(t, fake.Machine{})
+	for name, tag := range map[string]string{"post": "POSTIN", "preun": "PREUN", "postun": "POSTUN"} {
+		w.Write(name, run(t, "", "rpm", "-qp", "--queryformat=%{"+tag+"}", rpm))
+	}
+	run(t, "", "sh", "-c", `rpm2archive - <"$0" >"$1"`, rpm, w.Path("payload.tgz"))
+	wantAll(t, run(t, "", "internal/e2e/real/systemd", w.Dir, script("rpm.sh")), "it is removed")
 }
