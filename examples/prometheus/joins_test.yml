@@ -84,3 +84,28 @@ tests:
         exp_samples:
           - {value: 0.25, labels: 'cluster:spot_cores:ratio'}
           - {value: 0, labels: 'cluster:spot_cores:ratio{cluster="t2"}'}
+
+  - name: a node whose exporter has gone keeps its labels for two hours, and is then unknown
+    interval: 1m
+    input_series:
+      - {series: 'up{job="j", instance="a"}', values: 1x9 stale}
+      - {series: 'cloud_provider_info{job="j", instance="a", node="n1", zone="z1", instance_type="small"}', values: 1x9 stale}
+      - {series: 'cloud_provider_instance_info{job="j", instance="a", node="n1", capacity_type="spot"}', values: 1x9 stale}
+      - {series: 'up{job="node", instance="b"}', values: 1x180}
+      - {series: 'node_uname_info{job="node", instance="b", nodename="n1"}', values: 1x180}
+      - {series: 'node_cpu_seconds_total{job="node", instance="b", mode="user"}', values: 0+60x180}
+      - {series: 'kube_pod_info{node="n1", pod="p"}', values: 1x180}
+      - {series: 'kube_pod_info{pod="pending"}', values: 1x180}
+      - {series: 'kube_node_status_allocatable{node="n1", resource="cpu"}', values: 2x180}
+    promql_expr_test:
+      - expr: round(cloud_zone:node_cpu_busy:rate5m) or instance_type:kube_pod_info:count * 1 or cluster:spot_cores:ratio * 1
+        eval_time: 100m
+        exp_samples:
+          - {value: 1, labels: '{cloud_zone="z1"}'}
+          - {value: 1, labels: '{instance_type="small"}'}
+          - {value: 1, labels: '{}'}
+      - expr: round(cloud_zone:node_cpu_busy:rate5m) or instance_type:kube_pod_info:count * 1
+        eval_time: 170m
+        exp_samples:
+          - {value: 1, labels: '{cloud_zone="unknown"}'}
+          - {value: 1, labels: '{instance_type="unknown"}'}
