@@ -166,11 +166,8 @@ func serve(ctx context.Context, e *app.Exporter, flags *app.Flags, hangups <-cha
 		watching.Go(func() { returnMemory(ctx) })
 	}
 
-	handler, err := app.Handler(e, flags.Routes, logger)
-	if err == nil {
-		err = app.Serve(ctx, app.NewServer(handler, flags.Exporter.Timeout, logger), flags.Web, logger)
-	}
-	if err != nil {
+	server := app.NewServer(app.Handler(e, flags.Routes, logger), flags.Exporter.Timeout, logger)
+	if err := app.Serve(ctx, server, flags.Web, logger); err != nil {
 		logger.Error("Cannot serve", "err", err)
 		return exitFailed
 	}

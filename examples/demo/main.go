@@ -112,6 +112,5 @@ func (m member) start(w *fake.World, args []string) (string, error) {
 	}
 	e := app.New(detector, flags.Exporter, logger)
 	e.Start()
-	handler, err := app.Handler(e, flags.Routes, logger)
-	return w.Listen(nil, handler), err
+	return w.Listen(nil, app.Handler(e, flags.Routes, logger)), nil
 }

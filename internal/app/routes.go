@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
@@ -47,7 +48,7 @@ func CheckTelemetryPath(path string) error {
 }
 
 // Handler returns all the routes.
-func Handler(e *Exporter, o RouteOptions, logger *slog.Logger) (http.Handler, error) {
+func Handler(e *Exporter, o RouteOptions, logger *slog.Logger) http.Handler {
 	mux, limited := http.NewServeMux(), newLimiter()
 	metrics := promhttp.HandlerFor(e.Registry(!o.DisableExporterMetrics), promhttp.HandlerOpts{
 		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelDebug), ErrorHandling: promhttp.ContinueOnError,
@@ -72,18 +73,31 @@ func Handler(e *Exporter, o RouteOptions, logger *slog.Logger) (http.Handler, er
 		}
 	})
 	if o.TelemetryPath == "/" {
-		return mux, nil
+		return mux
 	}
-	landing, err := web.NewLandingPage(web.LandingConfig{
-		Name: "Cloud Provider Exporter", Description: "Says where this node runs, and how it knows.",
-		Version: version.Info(), Profiling: "false",
-		Links: []web.LandingLinks{
-			{Address: o.TelemetryPath, Text: "Metrics"},
-			{Address: "/explain", Text: "Explain", Description: "where each label came from, and how to fill an empty one"},
-		},
+	mux.Handle("GET /{$}", landingPage(o.TelemetryPath))
+	return mux
+}
+
+// landingPage is made on first use, which keeps its templates out of the start.
+func landingPage(telemetryPath string) http.HandlerFunc {
+	page := sync.OnceValues(func() (*web.LandingPageHandler, error) {
+		return web.NewLandingPage(web.LandingConfig{
+			Name: "Cloud Provider Exporter", Description: "Says where this node runs, and how it knows.",
+			Version: version.Info(), Profiling: "false",
+			Links: []web.LandingLinks{
+				{Address: telemetryPath, Text: "Metrics"},
+				{Address: "/explain", Text: "Explain", Description: "where each label came from, and how to fill an empty one"},
+			},
+		})
 	})
-	mux.Handle("GET /{$}", landing)
-	return mux, err
+	return func(w http.ResponseWriter, r *http.Request) {
+		if handler, err := page(); err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+		} else {
+			handler.ServeHTTP(w, r)
+		}
+	}
 }
 
 // exactly returns a pattern that matches path and nothing below it.

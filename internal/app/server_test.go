@@ -71,10 +71,7 @@ func serve(t *testing.T, test func(*testing.T, pipes)) {
 		e := app.New(detector, flags.Exporter, logger)
 		e.Start()
 		defer e.Close()
-		handler, err := app.Handler(e, flags.Routes, logger)
-		if err != nil {
-			t.Fatal(err)
-		}
+		handler := app.Handler(e, flags.Routes, logger)
 		s, listener := app.NewServer(handler, flags.Exporter.Timeout, logger), make(pipes)
 		go func() { _ = s.Serve(listener) }()
 		defer s.Close()
