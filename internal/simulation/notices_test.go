@@ -165,10 +165,11 @@ func TestTokenIsReusedAndRenewed(t *testing.T) {
 				}
 			}))
 			time.Sleep(time.Minute)
-			p.want(t, `cloud_provider_notice_pending{kind="preemption"} 1`)
+			// Counted before the scrape, which starts a detection that fetches a token of its own.
 			if _, tokens := p.gaps("/token"); tokens != 1 || strings.Contains(p.log.String(), "notices is failing") {
 				t.Errorf("%s: %d tokens after a 401, and the log:\n%s", cloud, tokens, &p.log)
 			}
+			p.want(t, `cloud_provider_notice_pending{kind="preemption"} 1`)
 		})
 	}
 }
