@@ -62,7 +62,7 @@ func main() {
 
 	tuneRuntime()
 
-	host := fetch.Host{Getenv: os.Getenv, Hostname: os.Hostname}
+	host := fetch.SystemHost()
 	if code, ran := runAsService(host); ran {
 		os.Exit(code)
 	}

@@ -10,7 +10,6 @@ import (
 	"context"
 	"log/slog"
 	"math"
-	"os"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -110,9 +109,9 @@ func (c *Collector) detect(ctx context.Context, last *fact.Snapshot) *fact.Snaps
 	s, _ := c.reader.Read(ctx, c.detector, last) // the snapshot has the failure
 	if s.Node == "" && len(s.Attempts) == 1 && s.Attempts[0].Source == fact.Custom {
 		// The public interfaces have no method for the node's name.
-		host := fetch.Host{Getenv: os.Getenv, Hostname: os.Hostname}
+		host := fetch.SystemHost()
 		if name, err := host.NodeName(""); err == nil {
-			if s.Node = name; os.Getenv("KUBERNETES_SERVICE_HOST") == "" {
+			if s.Node = name; host.Getenv("KUBERNETES_SERVICE_HOST") == "" {
 				s.Node = cmp.Or(name, host.MachineName())
 			}
 		}

@@ -114,7 +114,11 @@ func (m noticeMetrics) collect(ch chan<- prometheus.Metric, status *fact.NoticeS
 	for _, kind := range status.Kinds {
 		pending, deadline := false, time.Time{}
 		for _, n := range status.Pending {
-			if pending = pending || n.Kind == kind; n.Kind == kind && !n.Deadline.IsZero() && (deadline.IsZero() || n.Deadline.Before(deadline)) {
+			if n.Kind != kind {
+				continue
+			}
+			pending = true
+			if !n.Deadline.IsZero() && (deadline.IsZero() || n.Deadline.Before(deadline)) {
 				deadline = n.Deadline
 			}
 		}

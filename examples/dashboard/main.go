@@ -85,8 +85,8 @@ func render() (string, error) {
 		WithPanel(graph("Nodes that reach each target", "percentunit", "{{target}}",
 			"avg by (target) (cloud_provider_connectivity_success"+selected+")").Max(1).NoValue("No --connectivity.url is set.")).
 		WithPanel(statuses("Checks", 12, "Check", "min by (node, target, proxy) (cloud_provider_connectivity_success"+
-			" * on (job, instance, cluster) group_left (node) "+nodes+
-			" * on (job, instance, cluster) group_left (proxy) (topk by (job, instance, cluster) (1, cloud_provider_exporter_proxy_info)"+
+			withNodes+"(node) "+nodes+
+			withNodes+"(proxy) (topk by (job, instance, cluster) (1, cloud_provider_exporter_proxy_info)"+
 			" or on (job, instance, cluster) "+nodes+"))").NoValue("No --connectivity.url is set."))
 
 	built, err := b.Build()

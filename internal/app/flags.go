@@ -163,11 +163,11 @@ func addDetection(cli *kingpin.Application, f *Flags) {
 }
 
 func addFiles(cli *kingpin.Application, f *Flags) {
-	cli.Flag("config.file", "A YAML file of settings. Reloaded when it changes.").PlaceHolder("FILE").SetValue(lastPath{&f.settings.ConfigFile})
-	cli.Flag("state.file", "Keep the result in this file, so that labels survive a restart during an outage.").PlaceHolder("FILE").SetValue(lastPath{&f.settings.StateFile})
+	lastOf(cli.Flag("config.file", "A YAML file of settings. Reloaded when it changes.").PlaceHolder("FILE"), &f.settings.ConfigFile)
+	lastOf(cli.Flag("state.file", "Keep the result in this file, so that labels survive a restart during an outage.").PlaceHolder("FILE"), &f.settings.StateFile)
 	cli.Flag("config.check", "Check every file, say which proxy applies, send nothing, and exit.").BoolVar(&f.checkConfig)
-	cli.Flag("proxy.file", "An environment file, systemd drop-in or aksedge-config.json that sets the proxy. Reloaded when it changes.").
-		PlaceHolder("FILE").SetValue(lastPath{&f.settings.ProxyFile})
+	lastOf(cli.Flag("proxy.file", "An environment file, systemd drop-in or aksedge-config.json that sets the proxy. Reloaded when it changes.").
+		PlaceHolder("FILE"), &f.settings.ProxyFile)
 	cli.Flag("tls.ca-file", "Extra CA certificates for cloud APIs, sign-in, proxies and checks. Reloaded when it changes.").
 		PlaceHolder("FILE").StringVar(&f.caFile)
 	repeated(cli.Flag("connectivity.url", "An https URL to check with each refresh. Repeatable.").PlaceHolder("URL"), func(text string) (err error) {
@@ -187,10 +187,3 @@ func addWeb(cli *kingpin.Application, f *Flags) {
 	cli.Flag("web.disable-exporter-metrics", "Leave out the go_* and process_* metrics.").BoolVar(&f.Routes.DisableExporterMetrics)
 	cli.Flag("web.enable-lifecycle", "Allow POST /-/reload.").BoolVar(&f.Routes.EnableLifecycle)
 }
-
-// lastPath is a flag that may be given again, so that a user's arguments replace those of the unit or the chart.
-type lastPath struct{ path *string }
-
-func (l lastPath) Set(path string) error { *l.path = path; return nil }
-func (l lastPath) String() string        { return *l.path }
-func (lastPath) IsCumulative() bool      { return true }

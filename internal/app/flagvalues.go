@@ -39,6 +39,14 @@ func repeated(flag *kingpin.FlagClause, add func(string) error) {
 	flag.SetValue(repeatedValue{value{flag.Model().Name, add}})
 }
 
+// lastOf takes the last value given, so that a user's arguments replace those of the unit or the chart.
+func lastOf(flag *kingpin.FlagClause, target *string) {
+	repeated(flag, func(text string) error {
+		*target = text
+		return nil
+	})
+}
+
 // oneOf accepts the choices in any letter case. The first is the default.
 func oneOf(flag *kingpin.FlagClause, target *string, choices ...string) {
 	parsed(flag.Default(choices[0]), choose(target, choices))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
@@ -20,6 +21,11 @@ type Host struct {
 	// InMemory, if not nil, receives every request in place of the network. The
 	// simulation needs it, because sockets do not work on a fake clock.
 	InMemory http.RoundTripper
+}
+
+// SystemHost returns the real host.
+func SystemHost() Host {
+	return Host{Getenv: os.Getenv, Hostname: os.Hostname}
 }
 
 // Transport returns t, or the host's replacement for it.

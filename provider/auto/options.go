@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"os"
 	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
@@ -30,7 +29,7 @@ type options struct {
 
 func newOptions(opts []Option) (options, error) {
 	o := options{
-		host: fetch.Host{Getenv: os.Getenv, Hostname: os.Hostname},
+		host: fetch.SystemHost(),
 		detection: builtin.Options{
 			Sysfs: fact.DefaultSysfs, ServiceAccount: fact.DefaultServiceAccount, Probe: resolver.ProbeAuto, CloudAPI: true,
 			Timeout: fact.DefaultTimeout, MetadataTimeout: fact.DefaultMetadataTimeout, NoticesInterval: fact.DefaultNoticesInterval,

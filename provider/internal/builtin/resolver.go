@@ -32,7 +32,7 @@ func NewResolver(o Options, host fetch.Host) (*resolver.Resolver, error) {
 	var err error
 	options := resolver.Options{
 		Clouds: Clouds(), Distributions: Distributions(), PlainObject: kubeadmConfig(), Hostname: host.MachineName(), Getenv: host.Getenv,
-		Sysfs: os.DirFS(o.Sysfs), SMBIOS: platform.SystemSMBIOS(), ServiceAccount: os.DirFS(o.ServiceAccount),
+		Sysfs: os.DirFS(o.Sysfs), SMBIOS: platform.ParseSMBIOS(platform.SystemSMBIOS()), ServiceAccount: os.DirFS(o.ServiceAccount),
 		Kube:           kube.InCluster(host, o.ServiceAccount),
 		CurrentContext: func() string { return kube.CurrentContext(o.Kubeconfig, host.Getenv) },
 		Local:          host.Transport(fetch.NewTransport(host.Dial)),

@@ -69,8 +69,12 @@ func Any(markers ...Marker) Marker {
 // Both is found when a and b are. Its source is that of a.
 func Both(a, b Marker) Marker {
 	return func(e *Evidence) Match {
-		if first := a(e); first.Found() && b.In(e) {
-			return Match{first.Why + ", and " + b(e).Why, first.Source}
+		first := a(e)
+		if !first.Found() {
+			return Match{}
+		}
+		if second := b.Find(e); second.Found() {
+			return Match{first.Why + ", and " + second.Why, first.Source}
 		}
 		return Match{}
 	}

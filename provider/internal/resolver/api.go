@@ -49,6 +49,12 @@ func (b *apiBackOff) next(p *fact.Problem) time.Duration {
 	}
 }
 
+// apiAnswered reports whether an attempt that ended with p got an answer. Having
+// no credentials, or being refused, is none.
+func apiAnswered(p *fact.Problem) bool {
+	return p == nil || !p.Failed() && p.Status != 0
+}
+
 func (d *detection) askAPI(ctx context.Context) {
 	r, id := d.resolver, d.identify(kept)
 	if !r.CloudAPI {
@@ -99,7 +105,7 @@ func (d *detection) askAPI(ctx context.Context) {
 	}
 
 	p := d.addAttempt(fact.CloudAPI, api.Name, began, err)
-	if p == nil || !p.Failed() && p.Status != 0 { // having no credentials, or being refused, is no answer
+	if apiAnswered(p) {
 		d.state.saved.replaced[fact.CloudAPI] = true
 	}
 	d.scheduleTags(p)

@@ -12,7 +12,7 @@ import (
 // readLocal reads the firmware and the service account token, and names the node.
 func (d *detection) readLocal() {
 	r, s := d.resolver, &d.state
-	firmware := platform.ReadFirmware(r.Sysfs).Or(platform.ParseSMBIOS(r.SMBIOS))
+	firmware := platform.ReadFirmware(r.Sysfs).Or(r.SMBIOS)
 	s.firmware.update(firmware, firmware == platform.Firmware{})
 
 	d.inContainer = d.identify(kept).distribution.Container

@@ -39,8 +39,8 @@ type Options struct {
 
 	Getenv func(string) string
 	Sysfs  fs.FS
-	// SMBIOS is the firmware's table, for a machine with no DMI files.
-	SMBIOS         []byte
+	// SMBIOS is what the firmware's table says, for a machine with no DMI files.
+	SMBIOS         platform.Firmware
 	ServiceAccount fs.FS
 	// NodeName was given by the user. Hostname is the fallback.
 	NodeName, Hostname string

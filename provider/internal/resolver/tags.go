@@ -20,7 +20,7 @@ func (d *detection) wantsTags(id identity) bool {
 // scheduleTags is called after the API was tried. Until it has first given the
 // tags, an outage follows the usual back-off instead.
 func (d *detection) scheduleTags(p *fact.Problem) {
-	if p == nil || !p.Failed() && p.Status != 0 || p.Reason == fact.Denied || p.Failed() && d.state.api.kept.Tags != nil {
+	if apiAnswered(p) || p.Reason == fact.Denied || p.Failed() && d.state.api.kept.Tags != nil {
 		wait := tagInterval
 		if d.state.tagsDue.IsZero() {
 			wait += rand.N(tagInterval)
