@@ -38,7 +38,7 @@ lint:
 	env actionlint
 
 e2e:
-	go test -tags e2e -count=1 -timeout 40m -v ./internal/e2e
+	go test -tags e2e -count=1 -timeout 40m -v ./internal/test/e2e
 	cd packaging && go test -tags e2e -count=1 ./...
 
 fuzz:
@@ -50,7 +50,7 @@ demo:
 	go run ./examples/demo
 
 bench: build
-	go run ./internal/bench ./$(NAME) .tools/bin/prometheus-node-exporter $(PARTS)
+	go run ./internal/test/bench ./$(NAME) .tools/bin/prometheus-node-exporter $(PARTS)
 
 release:
 	$(PACKAGE) dist packages image

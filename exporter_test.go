@@ -19,8 +19,8 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
 )
 
 func TestMain(m *testing.M) {

@@ -11,7 +11,7 @@ import (
 
 	"go.opentelemetry.io/otel/sdk/resource"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
 )
 
 const awkward = `it's $(id) ` + "`id`" + ` "a\b"; x, y=z+1 50% ~é`

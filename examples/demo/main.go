@@ -17,7 +17,7 @@ import (
 	"syscall"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
 )
 

@@ -16,8 +16,8 @@ import (
 	"software.sslmate.com/src/go-pkcs12"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/harness"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/harness"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }

@@ -7,19 +7,19 @@ import (
 	"os/exec"
 	"testing"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
 )
 
 // script returns a script of testdata, after the functions that they share.
 func script(name string) string {
-	return string(fake.Must(os.ReadFile("internal/e2e/testdata/common.sh"))) + string(fake.Must(os.ReadFile("internal/e2e/testdata/"+name)))
+	return string(fake.Must(os.ReadFile("internal/test/e2e/testdata/common.sh"))) + string(fake.Must(os.ReadFile("internal/test/e2e/testdata/"+name)))
 }
 
 func TestDebUnderSystemd(t *testing.T) {
 	dir := t.TempDir()
 	run(t, "", "make", "packages", "PLATFORMS=linux/amd64", "VERSION=99.0.0", "TARBALLS="+dir+"/next")
 	run(t, "", "cp", "-L", released(t, "*_amd64.deb"), fake.Must(exec.LookPath("ec2-metadata-mock")), dir)
-	wantAll(t, run(t, "", "internal/e2e/real/systemd", dir, script("deb.sh")), "nothing is left")
+	wantAll(t, run(t, "", "internal/test/e2e/real/systemd", dir, script("deb.sh")), "nothing is left")
 }
 
 func TestDebPassesLintian(t *testing.T) {
@@ -43,5 +43,5 @@ func TestRPM(t *testing.T) {
 		w.Write(name, run(t, "", "rpm", "-qp", "--queryformat=%{"+tag+"}", rpm))
 	}
 	run(t, "", "sh", "-c", `rpm2archive - <"$0" >"$1"`, rpm, w.Path("payload.tgz"))
-	wantAll(t, run(t, "", "internal/e2e/real/systemd", w.Dir, script("rpm.sh")), "it is removed")
+	wantAll(t, run(t, "", "internal/test/e2e/real/systemd", w.Dir, script("rpm.sh")), "it is removed")
 }

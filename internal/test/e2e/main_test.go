@@ -22,8 +22,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fake"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
 )
 
 const (
@@ -64,7 +64,7 @@ func buildAndSeal() error {
 		append([]string{"unshare", namespace, "sh", "-c", `ip link set lo up && exec "$@"`, "sh", self}, os.Args[1:]...),
 	} {
 		cmd := exec.Command(args[0], args[1:]...)
-		cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.Env = "../..", os.Stdout, os.Stderr, append(os.Environ(), builtVariable+"="+dir)
+		cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.Env = "../../..", os.Stdout, os.Stderr, append(os.Environ(), builtVariable+"="+dir)
 		if err := cmd.Run(); err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
