@@ -46,3 +46,14 @@ func eksCandidates(e *platform.Evidence) []platform.Candidate {
 		regionVariable(e),
 	}
 }
+
+// EKSAnywhere returns EKS Anywhere. Its kubelet's version proves nothing: EKS
+// Distro has the same under any installer.
+func EKSAnywhere() platform.Distribution {
+	return platform.Distribution{
+		Name: "eks-anywhere",
+		Marker: platform.When(fact.Node, "the Node's Cluster API namespace is eksa-system", func(e *platform.Evidence) bool {
+			return e.Node.Annotations["cluster.x-k8s.io/cluster-namespace"] == "eksa-system"
+		}),
+	}
+}

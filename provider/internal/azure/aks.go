@@ -82,3 +82,10 @@ func recase(group, label string) string {
 	}
 	return group
 }
+
+// AKSEngine returns AKS engine. AKS has its label too, so AKS is tried first.
+func AKSEngine() platform.Distribution {
+	return platform.Distribution{
+		Name: "aks-engine", Cloud: "azure", Marker: platform.Label("kubernetes.azure.com/role"), PoolLabels: []string{"agentpool"},
+	}
+}

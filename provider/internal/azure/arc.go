@@ -23,3 +23,24 @@ func arcConfig() *platform.Object {
 		}),
 	}
 }
+
+// AKSEdge returns AKS Edge Essentials.
+func AKSEdge() platform.Distribution {
+	return platform.Distribution{
+		Name: "aks-edge", Marker: platform.Annotation("node.aksedge.io/distro"),
+		NoCloud: platform.Always, IgnoreNodeLabels: platform.Always, Object: arcConfig(),
+	}
+}
+
+// Local returns Azure Local, which has no metadata service.
+func Local() platform.Cloud {
+	return platform.Cloud{Name: "azure-local", ProviderID: fact.NewPattern(`^moc://`), Normalize: normalize}
+}
+
+// AKSOnLocal returns AKS on Azure Local.
+func AKSOnLocal() platform.Distribution {
+	return platform.Distribution{
+		Name: "aks-azure-local", Cloud: "azure-local", Marker: platform.ProviderID("moc://"),
+		IgnoreNodeLabels: platform.Always, Object: arcConfig(), PoolLabels: []string{"msft.microsoft/nodepool-name", "kubernetes.azure.com/agentpool"},
+	}
+}

@@ -53,16 +53,3 @@ func askAlibaba(ctx context.Context, e *platform.Evidence, session *fetch.Sessio
 	}
 	return platform.Answer{Values: values, Tags: listedTags(r, "tags/instance/", e.AllowedTags)}, r.Err()
 }
-
-var ackClusterID = fact.NewPattern(`^c[0-9a-f]{32}$`)
-
-func ack() platform.Distribution {
-	return platform.Distribution{
-		Name: "ack", Cloud: "alibaba", Managed: true,
-		Marker:     platform.Any(platform.Label("ack.aliyun.com"), platform.Kubelet("-aliyun")),
-		PoolLabels: []string{"alibabacloud.com/nodepool-id"},
-		Candidates: func(e *platform.Evidence) []platform.Candidate {
-			return []platform.Candidate{platform.ClusterName(fact.Node, ackClusterID.Find(e.Node.Label("ack.aliyun.com")))}
-		},
-	}
-}

@@ -37,11 +37,3 @@ func askDigitalOcean(ctx context.Context, _ *platform.Evidence, session *fetch.S
 	}
 	return platform.Answer{Values: values}, nil
 }
-
-func doks() platform.Distribution {
-	return platform.Distribution{
-		Name: "doks", Cloud: "digitalocean", Managed: true,
-		Marker:     platform.LabelPrefix("doks.digitalocean.com/"),
-		PoolLabels: []string{"doks.digitalocean.com/node-pool", "doks.digitalocean.com/node-pool-id"},
-	}
-}

@@ -27,11 +27,3 @@ func askExoscale(ctx context.Context, _ *platform.Evidence, session *fetch.Sessi
 	values := fact.Values{fact.Region: r.Need("availability-zone", exoscaleZone), fact.InstanceID: r.Want("instance-id", word)}
 	return platform.Answer{Values: values}, r.Err()
 }
-
-func sks() platform.Distribution {
-	return platform.Distribution{
-		Name: "sks", Cloud: "exoscale", Managed: true,
-		Marker:     platform.Label("node.exoscale.net/nodepool-id"),
-		PoolLabels: []string{"node.exoscale.net/nodepool-id"},
-	}
-}

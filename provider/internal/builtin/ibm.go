@@ -44,11 +44,3 @@ func askIBM(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (
 		fact.Region: platform.WithoutLastPart(doc.Zone.Name), fact.Zone: doc.Zone.Name, fact.InstanceType: doc.Profile.Name, fact.InstanceID: doc.ID,
 	})}, nil
 }
-
-func iks() platform.Distribution {
-	return platform.Distribution{
-		Name: "iks", Cloud: "ibm", Managed: true,
-		Marker:     platform.Label("ibm-cloud.kubernetes.io/worker-pool-name"),
-		PoolLabels: []string{"ibm-cloud.kubernetes.io/worker-pool-name"},
-	}
-}

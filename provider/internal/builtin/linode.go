@@ -42,14 +42,3 @@ func askLinode(ctx context.Context, _ *platform.Evidence, session *fetch.Session
 		fact.Region: doc.Region, fact.InstanceType: doc.Type, fact.AccountID: doc.Account, fact.InstanceID: string(doc.ID),
 	}}, nil
 }
-
-var lkeNode = fact.NewPattern(`^lke(?P<cluster>\d+)-\d+-[0-9a-f]+$`)
-
-func lke() platform.Distribution {
-	return platform.Distribution{
-		Name: "lke", Cloud: "linode", Managed: true,
-		Marker:     platform.Any(platform.Label("lke.linode.com/pool-id"), platform.Annotation("lke.linode.com/wgip")),
-		PoolLabels: []string{"lke.linode.com/pool-id"},
-		Candidates: platform.ClusterInNodeName(lkeNode),
-	}
-}

@@ -17,26 +17,27 @@ func openStack() platform.Cloud {
 	for _, tag := range []string{"OpenStack Nova", "OpenStack Compute", "OpenTelekomCloud", "SAP CCloud VM"} {
 		markers = append(markers, platform.DMI(platform.ChassisAssetTag, tag))
 	}
-	c := openStackBrand("openstack")
+	c := openStackBrand(platform.Cloud{
+		Name: "openstack", Firmware: platform.Any(markers...), ProviderID: openStackID,
+		NodeMarker: platform.LabelIs("juju.io/cloud", "openstack"),
+	})
 	c.Base, c.AskOnlyIfNamed = "", false
-	c.Firmware, c.ProviderID, c.NodeMarker = platform.Any(markers...), openStackID, platform.LabelIs("juju.io/cloud", "openstack")
 	return c
 }
 
-// openStackBrand returns a cloud that is built on OpenStack, without its markers.
-func openStackBrand(name string) platform.Cloud {
-	return platform.Cloud{
-		Name: name, Base: "openstack", Ask: askOpenStack, AskOnlyIfNamed: true,
-		UnreachableHint: hint("OpenStack's metadata service is optional. If this cloud has none, set --metadata.probe=never."),
-		NodeValues: func(node platform.Node, values fact.Values) fact.Values {
-			return values.Or(openStackID.Extract(node.ProviderID))
-		},
-		// The cloud controller makes the zone's name a valid label value in this way.
-		Normalize: func(_ *platform.Evidence, values *fact.Values) {
-			zone := strings.Trim(notInLabel.Regexp().ReplaceAllString(values[fact.Zone], "-"), "-_.")
-			values[fact.Zone] = zone[:min(len(zone), 63)]
-		},
+// openStackBrand completes a cloud that is built on OpenStack. c has its name and markers.
+func openStackBrand(c platform.Cloud) platform.Cloud {
+	c.Base, c.Ask, c.AskOnlyIfNamed = "openstack", askOpenStack, true
+	c.UnreachableHint = hint("OpenStack's metadata service is optional. If this cloud has none, set --metadata.probe=never.")
+	c.NodeValues = func(node platform.Node, values fact.Values) fact.Values {
+		return values.Or(openStackID.Extract(node.ProviderID))
 	}
+	// The cloud controller makes the zone's name a valid label value in this way.
+	c.Normalize = func(_ *platform.Evidence, values *fact.Values) {
+		zone := strings.Trim(notInLabel.Regexp().ReplaceAllString(values[fact.Zone], "-"), "-_.")
+		values[fact.Zone] = zone[:min(len(zone), 63)]
+	}
+	return c
 }
 
 var (

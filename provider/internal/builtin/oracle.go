@@ -83,11 +83,3 @@ func askOracle(ctx context.Context, e *platform.Evidence, session *fetch.Session
 	}
 	return answer, nil
 }
-
-func oke() platform.Distribution {
-	return platform.Distribution{
-		Name: "oke", Cloud: "oracle", Managed: true,
-		Marker:     platform.Any(platform.LabelPrefix("oke.oraclecloud.com/"), platform.Proof("oke", "the instance's metadata names an OKE cluster")),
-		PoolLabels: []string{"oke.oraclecloud.com/pool.name"},
-	}
-}

@@ -49,12 +49,3 @@ func askScaleway(ctx context.Context, _ *platform.Evidence, session *fetch.Sessi
 		fact.Zone: zone, fact.InstanceType: doc.Type, fact.AccountID: doc.Project, fact.InstanceID: doc.ID,
 	}}, nil
 }
-
-func kapsule() platform.Distribution {
-	return platform.Distribution{
-		Name: "kapsule", Cloud: "scaleway", Managed: true,
-		Marker:     platform.Label("k8s.scaleway.com/kapsule"),
-		PoolLabels: []string{"k8s.scaleway.com/pool-name", "k8s.scaleway.com/pool"},
-		Candidates: platform.ClusterInLabel("k8s.scaleway.com/kapsule"),
-	}
-}

@@ -42,11 +42,3 @@ func askTencent(ctx context.Context, _ *platform.Evidence, session *fetch.Sessio
 	}
 	return platform.Answer{Values: values}, r.Err()
 }
-
-func tke() platform.Distribution {
-	return platform.Distribution{
-		Name: "tke", Cloud: "tencent", Managed: true,
-		Marker:     platform.Any(platform.Label("cloud.tencent.com/node-instance-id"), platform.Kubelet("-tke.")),
-		PoolLabels: []string{"tke.cloud.tencent.com/nodepool-id"},
-	}
-}

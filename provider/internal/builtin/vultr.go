@@ -29,11 +29,3 @@ func askVultr(ctx context.Context, _ *platform.Evidence, session *fetch.Session)
 	}
 	return platform.Answer{Values: fact.Values{fact.Region: doc.Region.RegionCode, fact.InstanceID: doc.ID}}, nil
 }
-
-func vke() platform.Distribution {
-	return platform.Distribution{
-		Name: "vke", Cloud: "vultr", Managed: true,
-		Marker:     platform.LabelPrefix("vke.vultr.com/"),
-		PoolLabels: []string{"vke.vultr.com/node-pool"},
-	}
-}

@@ -35,11 +35,3 @@ func askYandex(ctx context.Context, _ *platform.Evidence, session *fetch.Session
 	zone := r.Need("zone", yandexZone)
 	return platform.Answer{Values: fact.Values{fact.Region: platform.WithoutLastPart(zone), fact.Zone: zone, fact.InstanceID: r.Want("id", word)}}, r.Err()
 }
-
-func yandexK8s() platform.Distribution {
-	return platform.Distribution{
-		Name: "yandex-k8s", Cloud: "yandex", Managed: true,
-		Marker:     platform.LabelPrefix("yandex.cloud/"),
-		PoolLabels: []string{"yandex.cloud/node-group-id"},
-	}
-}

@@ -89,3 +89,16 @@ func ecsCandidates(e *platform.Evidence) []platform.Candidate {
 	}
 	return []platform.Candidate{task}
 }
+
+// Lambda returns AWS Lambda.
+func Lambda() platform.Distribution {
+	return platform.Distribution{
+		Name: "lambda", Cloud: "aws", Container: true, HostHidden: platform.Always,
+		Marker: platform.OutsidePod(platform.Variable("AWS_LAMBDA_FUNCTION_NAME")),
+		Candidates: func(e *platform.Evidence) []platform.Candidate {
+			c := regionVariable(e)
+			c.Values[fact.InstanceID] = e.Env("AWS_LAMBDA_LOG_STREAM_NAME")
+			return []platform.Candidate{c}
+		},
+	}
+}
