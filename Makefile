@@ -33,8 +33,8 @@ lint:
 	env golangci-lint run
 	cd examples/dashboard && go vet ./... && golangci-lint run --config ../../.golangci.yml
 	cd packaging && go vet -tags e2e ./... && golangci-lint run --config ../.golangci.yml
-	GOOS=windows go vet . ./provider/internal/platform
-	GOOS=windows golangci-lint run --tests=false . ./provider/internal/platform
+	GOOS=windows go vet . ./internal/app ./provider/internal/platform
+	GOOS=windows golangci-lint run --tests=false . ./internal/app ./provider/internal/platform
 	env actionlint
 
 e2e:

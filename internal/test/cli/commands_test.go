@@ -1,4 +1,7 @@
-package main
+//go:debug x509negativeserial=1
+
+// Package cli tests the commands as users run them, and the docs against them. It holds only tests.
+package cli
 
 import (
 	"bytes"
@@ -19,11 +22,19 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
 )
 
+const (
+	exitOK = iota
+	exitFailed
+	exitUsage
+)
+
 func TestMain(m *testing.M) {
+	fake.Must(0, os.Chdir("../../.."))
 	fake.Isolate()
 	goleak.VerifyTestMain(m)
 }
@@ -34,7 +45,7 @@ func world(t *testing.T, platform string) *fake.World {
 
 func command(t *testing.T, w *fake.World, args ...string) (code int, stdout, stderr string) {
 	var out, log fake.Log
-	code = run(t.Context(), slices.Concat(args, w.Args), process{Host: w.Host(), stdout: &out, stderr: &log})
+	code = app.Run(t.Context(), slices.Concat(args, w.Args), app.Process{Host: w.Host(), Stdout: &out, Stderr: &log})
 	return code, out.String(), log.String()
 }
 
@@ -51,7 +62,7 @@ func start(t *testing.T, w *fake.World, args ...string) running {
 	r := running{t: t, hangups: make(chan os.Signal), log: &log}
 	exited := make(chan int)
 	go func() {
-		exited <- run(t.Context(), slices.Concat(args, w.Args, []string{"--web.listen-address=127.0.0.1:0"}), process{Host: w.Host(), stdout: io.Discard, stderr: &log, hangups: r.hangups})
+		exited <- app.Run(t.Context(), slices.Concat(args, w.Args, []string{"--web.listen-address=127.0.0.1:0"}), app.Process{Host: w.Host(), Stdout: io.Discard, Stderr: &log, Hangups: r.hangups})
 	}()
 	t.Cleanup(func() {
 		if code := <-exited; code != exitOK {

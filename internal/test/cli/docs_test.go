@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -143,7 +143,7 @@ func TestAlertsFollowTheProgram(t *testing.T) {
 }
 
 func TestChartHasTheProgramsVersion(t *testing.T) {
-	if want := "\nappVersion: " + release; !strings.Contains(read(t, "examples/chart/Chart.yaml"), want) {
+	if want := "\nappVersion: " + read(t, "VERSION"); !strings.Contains(read(t, "examples/chart/Chart.yaml"), want) {
 		t.Errorf("Chart.yaml lacks %q", want)
 	}
 }
@@ -194,7 +194,7 @@ func TestManualNamesRealFlags(t *testing.T) {
 func TestInstructionsNameThisVersion(t *testing.T) {
 	for _, page := range []string{"README.md", "docs/deploying.md", "docs/windows.md", "examples/ecs/task-definition.json"} {
 		for _, named := range regexp.MustCompile(`exporter[-_:](\d+\.\d+\.\d+)`).FindAllStringSubmatch(read(t, page), -1) {
-			if named[1] != strings.TrimSpace(release) {
+			if named[1] != strings.TrimSpace(read(t, "VERSION")) {
 				t.Errorf("%s names %s", page, named[0])
 			}
 		}

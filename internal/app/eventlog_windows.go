@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"context"
@@ -8,8 +8,6 @@ import (
 
 	"github.com/prometheus/common/promslog"
 	"golang.org/x/sys/windows/svc/eventlog"
-
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 )
 
 // The event IDs are windows_exporter's.
@@ -24,8 +22,8 @@ type eventLog struct{ *eventlog.Log }
 
 func openEventLog() (eventLog, error) {
 	// This fails if the source exists or the account may not add it. Events are recorded in either case.
-	_ = eventlog.InstallAsEventCreate(app.Name, eventlog.Info|eventlog.Warning|eventlog.Error)
-	log, err := eventlog.Open(app.Name)
+	_ = eventlog.InstallAsEventCreate(Name, eventlog.Info|eventlog.Warning|eventlog.Error)
+	log, err := eventlog.Open(Name)
 	return eventLog{log}, err
 }
 

@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"context"
@@ -8,15 +8,14 @@ import (
 
 	"golang.org/x/sys/windows/svc"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
-// runAsService runs the program if the service manager started it. It finds
+// RunAsService runs the program if the service manager started it. It finds
 // that out by trying: svc.IsWindowsService is wrong in containers and under Wine.
-func runAsService(host fetch.Host) (code int, ran bool) {
+func RunAsService(host fetch.Host) (code int, ran bool) {
 	s := &service{host: host}
-	_ = svc.Run(app.Name, s) // fails in a console
+	_ = svc.Run(Name, s) // fails in a console
 	return s.code, s.ran
 }
 
@@ -32,14 +31,14 @@ func (s *service) Execute(_ []string, requests <-chan svc.ChangeRequest, status 
 	status <- svc.Status{State: svc.Running, Accepts: svc.AcceptStop | svc.AcceptShutdown | svc.AcceptParamChange}
 
 	reloads := make(chan os.Signal, 1)
-	p := process{Host: s.host, stdout: io.Discard, stderr: io.Discard, hangups: reloads}
+	p := Process{Host: s.host, Stdout: io.Discard, Stderr: io.Discard, Hangups: reloads}
 	if log, err := openEventLog(); err == nil {
-		p.stderr, p.logHandler = log.errorWriter(), log.handler
+		p.Stderr, p.logHandler = log.errorWriter(), log.handler
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	exited := make(chan int)
-	go func() { exited <- run(ctx, os.Args[1:], p) }()
+	go func() { exited <- Run(ctx, os.Args[1:], p) }()
 
 	for {
 		select {

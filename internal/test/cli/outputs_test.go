@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"fmt"
@@ -11,6 +11,7 @@ import (
 
 	"go.opentelemetry.io/otel/sdk/resource"
 
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
 )
 
@@ -108,7 +109,7 @@ func TestALaterPathReplacesAnEarlierOne(t *testing.T) {
 	args := []string{"detect", "--field=zone", "--config.file=" + w.Write("a.yml", "zone: a"), "--config.file=" + w.Write("b.yml", "zone: b"),
 		"--proxy.file=" + w.Write("bad.env", "HTTPS_PROXY=ftp://a"), "--proxy.file=", "--state.file=" + w.Dir, "--state.file="}
 	var out strings.Builder
-	if code := run(t.Context(), append(args, w.Args...), process{Host: w.Host(), stdout: &out, stderr: io.Discard}); code != exitOK || out.String() != "b\n" {
+	if code := app.Run(t.Context(), append(args, w.Args...), app.Process{Host: w.Host(), Stdout: &out, Stderr: io.Discard}); code != exitOK || out.String() != "b\n" {
 		t.Errorf("exit %d: %q", code, &out)
 	}
 }

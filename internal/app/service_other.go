@@ -1,0 +1,10 @@
+//go:build !windows
+
+package app
+
+import (
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+)
+
+// RunAsService does nothing: only Windows has a service manager to talk to.
+func RunAsService(fetch.Host) (code int, ran bool) { return 0, false }
