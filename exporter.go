@@ -14,7 +14,6 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/prometheus/common/version"
 
@@ -29,7 +28,7 @@ func main() {
 	// A plain go build or go install sets no version.
 	version.Version = cmp.Or(version.Version, strings.TrimSpace(release))
 
-	tuneRuntime()
+	limitRuntime()
 
 	host := fetch.SystemHost()
 	if code, ran := app.RunAsService(host); ran {
@@ -46,22 +45,14 @@ func main() {
 	os.Exit(code)
 }
 
-// tuneRuntime makes a process that runs on every node use one core and
-// collect garbage often, unless the user has set GOMAXPROCS, GOMEMLIMIT or GOGC.
-func tuneRuntime() {
+// limitRuntime makes a process that runs on every node use one core and little
+// memory, unless the user has set GOMAXPROCS or GOMEMLIMIT.
+func limitRuntime() {
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(1)
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		// With the binary's own pages, this keeps a burst of garbage under 64 MiB resident.
 		debug.SetMemoryLimit(32 << 20)
-	}
-	if os.Getenv("GOGC") == "" {
-		// Collections would be a quarter of the start, so they are put off until after it.
-		debug.SetGCPercent(200)
-		time.AfterFunc(100*time.Millisecond, func() {
-			debug.SetGCPercent(50)
-			debug.FreeOSMemory()
-		})
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -130,27 +129,10 @@ func serve(ctx context.Context, e *Exporter, flags *Flags, hangups <-chan os.Sig
 		e.Close() // releases scrapes that wait for a first result, so that they can drain
 	})
 
-	watching.Go(func() { WatchWebConfig(ctx, *flags.Web.WebConfigFile, logger) })
-	if flags.Notices() {
-		watching.Go(func() { returnMemory(ctx) })
-	}
-
 	server := NewServer(Handler(e, flags.Routes, logger), flags.Exporter.Timeout, logger)
 	if err := Serve(ctx, server, flags.Web, logger); err != nil {
 		logger.Error("Cannot serve", "err", err)
 		return exitFailed
 	}
 	return exitOK
-}
-
-// returnMemory gives garbage back to the system until ctx ends. Polls make a little
-// at a time, so without it about 2 MiB would lie unused until each collection.
-func returnMemory(ctx context.Context) {
-	for ticks := time.Tick(20 * time.Second); ; debug.FreeOSMemory() {
-		select {
-		case <-ticks:
-		case <-ctx.Done():
-			return
-		}
-	}
 }

@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	// maxConnections is above maxInFlight, so a probe finds room while scrapes wait.
 	maxConnections = 80
+	// maxProtected leaves room for a probe while scrapes wait for the first detection.
+	maxProtected = 64
 	// maxClosing limits the connections that have been closed but still hold memory.
 	maxClosing = 16
 
@@ -25,18 +26,18 @@ const (
 // the place of the one that has been idle or stalled for longest. A plain limit
 // would let idle clients lock Prometheus out.
 type connections struct {
-	mu      sync.Mutex
-	open    map[net.Conn]*connection
-	closing int
+	mu                 sync.Mutex
+	open               map[net.Conn]*connection
+	closing, protected int
 }
 
 type connection struct {
 	owner *connections
 	// safeUntil is when its grace ends.
 	safeUntil time.Time
-	// waiting counts its requests that wait for the first detection.
-	waiting int
-	closing bool
+	// protected is set while its request waits for the first detection.
+	protected bool
+	closing   bool
 }
 
 type connectionKey struct{}
@@ -58,8 +59,10 @@ func (c *connections) admit(ctx context.Context, conn net.Conn) context.Context 
 func (c *connections) tryAdd(conn net.Conn, admitted *connection) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.open)-c.closing >= maxConnections && (c.closing >= maxClosing || !c.closeOldest()) {
-		return false
+	if full := len(c.open)-c.closing >= maxConnections; full {
+		if c.closing >= maxClosing || !c.closeOldest() {
+			return false
+		}
 	}
 	admitted.safeUntil, c.open[conn] = time.Now().Add(idleGrace), admitted
 	return true
@@ -69,7 +72,7 @@ func (c *connections) closeOldest() bool {
 	var oldest net.Conn
 	limit := time.Now()
 	for conn, state := range c.open {
-		if !state.closing && state.waiting == 0 && !state.safeUntil.After(limit) {
+		if !state.closing && !state.protected && !state.safeUntil.After(limit) {
 			oldest, limit = conn, state.safeUntil
 		}
 	}
@@ -95,23 +98,32 @@ func (c *connections) stateChanged(conn net.Conn, now http.ConnState) {
 	case now == http.StateIdle:
 		state.safeUntil = time.Now().Add(idleGrace)
 	case now == http.StateClosed, now == http.StateHijacked:
-		if delete(c.open, conn); state.closing {
+		delete(c.open, conn)
+		if state.closing {
 			c.closing--
 		}
 	}
 }
 
-// protect keeps a request's connection from being closed for a new one, until release is called.
-func protect(r *http.Request) (release func()) {
-	state, ok := r.Context().Value(connectionKey{}).(*connection)
-	if !ok {
-		return func() {}
+// protect keeps a request's connection from being closed for a new one, until
+// release is called. It fails if too many are protected already.
+func protect(r *http.Request) (release func(), ok bool) {
+	state, limited := r.Context().Value(connectionKey{}).(*connection)
+	if !limited {
+		return func() {}, true
 	}
-	add := func(n int) {
-		state.owner.mu.Lock()
-		defer state.owner.mu.Unlock()
-		state.waiting, state.safeUntil = state.waiting+n, time.Now().Add(activeGrace)
+	c := state.owner
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.protected == maxProtected {
+		return nil, false
 	}
-	add(1)
-	return func() { add(-1) }
+	c.protected++
+	state.protected = true
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.protected--
+		state.protected, state.safeUntil = false, time.Now().Add(activeGrace)
+	}, true
 }

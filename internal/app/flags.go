@@ -50,9 +50,6 @@ type Flags struct {
 	cloudAPI                                                             bool
 }
 
-// Notices reports whether --notices was given.
-func (f *Flags) Notices() bool { return f.settings.Notices }
-
 // DetectorOptions returns the detection flags as options of package auto.
 func (f *Flags) DetectorOptions(host fetch.Host) []auto.Option {
 	host.Unattended = f.Command == CommandServe

@@ -18,7 +18,7 @@ func (e *Exporter) Registry(withProcess bool) *prometheus.Registry {
 	registry.MustRegister(e.collector, newStatusCollector(e), versioncollector.NewCollector(Name))
 	if withProcess {
 		registry.MustRegister(
-			newProcessCollector(),
+			collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 			// The memory statistics would be more series than all of ours, on every node.
 			collectors.NewGoCollector(collectors.WithGoCollectorMemStatsMetricsDisabled(), collectors.WithoutGoCollectorRuntimeMetrics(collectors.MetricsAll.Matcher)),
 		)

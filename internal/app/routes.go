@@ -18,13 +18,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
 )
 
-const (
-	// maxInFlight is the most requests for a result that are served at once.
-	// The health routes have no cap.
-	maxInFlight = 64
-	// scrapeMargin is left of a scrape's timeout for the answer to travel in.
-	scrapeMargin = 500 * time.Millisecond
-)
+// scrapeMargin is left of a scrape's timeout for the answer to travel in.
+const scrapeMargin = 500 * time.Millisecond
 
 // RouteOptions configures the routes.
 type RouteOptions struct {
@@ -41,7 +36,7 @@ func CheckTelemetryPath(path string) error {
 	switch {
 	case !plainPath.MatchString(path):
 		return errors.New("want a path such as /metrics")
-	case path == "/explain", strings.HasPrefix(path, "/-/"):
+	case path == "/explain", path == "/targets", strings.HasPrefix(path, "/-/"):
 		return errors.New("the path is taken by another route")
 	}
 	return nil
@@ -49,17 +44,17 @@ func CheckTelemetryPath(path string) error {
 
 // Handler returns all the routes.
 func Handler(e *Exporter, o RouteOptions, logger *slog.Logger) http.Handler {
-	mux, limited := http.NewServeMux(), newLimiter()
+	mux := http.NewServeMux()
 	metrics := promhttp.HandlerFor(e.Registry(!o.DisableExporterMetrics), promhttp.HandlerOpts{
 		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelDebug), ErrorHandling: promhttp.ContinueOnError,
 		// A scrape is about 6 kB. A compressor would hold more memory than all the rest of the heap.
 		DisableCompression: true,
+		// A client that does not read keeps its request in flight, so a lower limit would let a few lock Prometheus out.
+		MaxRequestsInFlight: maxConnections + maxClosing,
 	})
-	mux.Handle("GET "+exactly(o.TelemetryPath), limited(afterFirstResult(e, metrics)))
-	mux.Handle("GET /explain", limited(afterFirstResult(e, explain.Handler(e.Report))))
-	if o.TelemetryPath != "/targets" { // that path could be chosen before this route existed
-		mux.Handle("GET /targets", limited(http.HandlerFunc(e.serveTargets)))
-	}
+	mux.Handle("GET "+exactly(o.TelemetryPath), afterFirstResult(e, metrics))
+	mux.Handle("GET /explain", afterFirstResult(e, explain.Handler(e.Report)))
+	mux.HandleFunc("GET /targets", e.serveTargets)
 	// Neither depends on detection: a pod that is not ready is not scraped, and
 	// could then not report that detection fails.
 	for _, path := range []string{"/-/healthy", "/-/ready"} {
@@ -119,7 +114,11 @@ func afterFirstResult(e *Exporter, next http.Handler) http.Handler {
 			defer cancel()
 		}
 		if e.cache.Last() == nil {
-			release := protect(r)
+			release, ok := protect(r)
+			if !ok {
+				http.Error(w, "Too many requests are waiting for the first detection.", http.StatusServiceUnavailable)
+				return
+			}
 			e.cache.Wait(ctx)
 			release()
 		}

@@ -17,7 +17,9 @@ func NewServer(handler http.Handler, longestWait time.Duration, logger *slog.Log
 	server := &http.Server{
 		Handler: withoutBodies(handler),
 		HTTP2: &http.HTTP2Config{
-			MaxConcurrentStreams: 16, MaxReadFrameSize: 16 << 10, MaxReceiveBufferPerConnection: 64 << 10, MaxReceiveBufferPerStream: 64 << 10,
+			// With one request for each connection, the cap on connections limits requests too.
+			MaxConcurrentStreams: 1,
+			MaxReadFrameSize:     16 << 10, MaxReceiveBufferPerConnection: 64 << 10, MaxReceiveBufferPerStream: 64 << 10,
 		},
 		ReadHeaderTimeout: 5 * time.Second,
 		// It also ends the request's context, so it has to outlast the wait.
@@ -27,7 +29,7 @@ func NewServer(handler http.Handler, longestWait time.Duration, logger *slog.Log
 		IdleTimeout:    90 * time.Second,
 		MaxHeaderBytes: 16 << 10,
 		// A TCP probe of a TLS port is a failed handshake every few seconds.
-		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelDebug),
+		ErrorLog: slog.NewLogLogger(redactingHandler{logger.Handler()}, slog.LevelDebug),
 	}
 	limitConnections(server)
 	return server
@@ -48,7 +50,7 @@ func withoutBodies(next http.Handler) http.Handler {
 // Serve listens as the flags say until ctx ends, and then drains.
 func Serve(ctx context.Context, server *http.Server, flags *web.FlagConfig, logger *slog.Logger) error {
 	failed := make(chan error, 1)
-	go func() { failed <- web.ListenAndServe(server, flags, slog.New(toolkitLog{logger.Handler()})) }()
+	go func() { failed <- web.ListenAndServe(server, flags, slog.New(redactingHandler{logger.Handler()})) }()
 	select {
 	case err := <-failed:
 		return err

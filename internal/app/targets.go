@@ -55,7 +55,7 @@ func (e *Exporter) serveTargets(w http.ResponseWriter, r *http.Request) {
 	}
 	v := s.Values()
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode([]targetGroup{{targets, targetLabels{ // it goes to a buffer
+	_ = json.NewEncoder(w).Encode([]targetGroup{{targets, targetLabels{ // an error means that the client has gone
 		Provider: s.Provider.Name, Cloud: s.Cloud.Name, Cluster: v[fact.Cluster], Region: v[fact.Region], Zone: v[fact.Zone],
 		InstanceType: v[fact.InstanceType], AccountID: v[fact.AccountID], CapacityType: v[fact.CapacityType], NodePool: v[fact.NodePool], Node: s.Node,
 	}}})

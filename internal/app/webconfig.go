@@ -3,129 +3,61 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
-	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/prometheus/exporter-toolkit/web"
-	"go.yaml.in/yaml/v3"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
-const webConfigPollInterval = time.Second
-
-// CheckWebConfig validates --web.config.file. The toolkit's own errors can quote
-// a password, and it would wait for ever on a pipe.
+// CheckWebConfig validates --web.config.file.
 func CheckWebConfig(path string) error {
-	return checkWebConfig(path, config.Files{})
-}
-
-func checkWebConfig(path string, read config.Files) error {
 	if path == "" {
 		return nil
 	}
-	read.Add(path)
-	text, err := config.ReadText(path)
-	if err != nil {
+	if _, err := config.ReadBytes(path); err != nil {
 		return err
 	}
-	top, syntaxErr := config.ParseYAML(text)
-	if errors.Is(syntaxErr, config.ErrTooManyItems) {
-		return fmt.Errorf("%s: %w", path, syntaxErr)
-	}
-	if syntaxErr == nil {
-		for _, file := range filesNamedIn(top, filepath.Dir(path)) {
-			read.Add(file)
-			if _, err := config.ReadBytes(file); err != nil {
-				return fmt.Errorf("%s: %w", path, err)
-			}
-		}
-	}
 	if err := web.Validate(path); err != nil {
-		return fmt.Errorf("%s: %w", path, cmp.Or(syntaxErr, withoutSecrets(err)))
+		return fmt.Errorf("%s: %s", path, withoutPasswords(err.Error()))
 	}
 	return nil
 }
 
-func filesNamedIn(top *yaml.Node, dir string) (paths []string) {
-	for section, settings := range config.Pairs(top) {
-		if section.Value != "tls_server_config" || settings.Kind != yaml.MappingNode {
-			continue
-		}
-		for key, value := range config.Pairs(settings) {
-			if path := value.Value; strings.HasSuffix(key.Value, "_file") && path != "" && !config.IsNull(value) && len(paths) < 3 {
-				if !filepath.IsAbs(path) {
-					path = filepath.Join(dir, path)
-				}
-				paths = append(paths, path)
-			}
-		}
-	}
-	return paths
-}
-
 var (
-	errorLine  = fact.NewPattern(`line \d+`)
+	errorLine  = fact.NewPattern(`line \d+: `)
 	unknownKey = fact.NewPattern(`field ([a-z_]{1,40}) not found in type web\.`)
 )
 
-func withoutSecrets(err error) error {
-	switch text := err.Error(); {
-	case unknownKey.Matches(text):
-		return fmt.Errorf("%s: unknown key %s", errorLine.Find(text), unknownKey.Find(text))
-	case strings.HasPrefix(text, "yaml:"):
-		return fmt.Errorf("%s: an unknown or repeated key, or a value of the wrong type", cmp.Or(errorLine.Find(text), "line 1"))
-	case strings.Contains(text, "bcrypt"), strings.HasPrefix(text, "strconv"):
-		return errors.New("basic_auth_users: a password is not a bcrypt hash")
+// withoutPasswords rewrites those of the toolkit's errors that can quote the file.
+func withoutPasswords(text string) string {
+	before, _, isYAML := strings.Cut(text, "yaml:")
+	switch {
+	case isYAML && unknownKey.Matches(text):
+		return before + errorLine.Find(text) + "unknown key " + unknownKey.Find(text)
+	case isYAML:
+		return before + cmp.Or(errorLine.Find(text), "not valid YAML: ") + "a wrong key or value, or a value that needs quotes"
+	case strings.Contains(text, "bcrypt"), strings.Contains(text, "strconv"):
+		return "basic_auth_users: a password is not a bcrypt hash"
 	default:
-		return err
+		return text
 	}
 }
 
-// WatchWebConfig logs when the web configuration or its certificates go bad, until
-// ctx ends. The toolkit reads them for each connection, and fails it without logging.
-func WatchWebConfig(ctx context.Context, path string, logger *slog.Logger) {
-	if path == "" {
-		return
-	}
-	var read config.Files
-	var pending, logged error
-	ticker := time.NewTicker(webConfigPollInterval)
-	defer ticker.Stop()
-	for {
-		// A result is logged once it has lasted a poll, since a certificate and its key change in turn.
-		switch {
-		case read == nil, read.Changed():
-			read = config.Files{}
-			pending = checkWebConfig(path, read)
-		case fmt.Sprint(pending) == fmt.Sprint(logged):
-		case pending != nil:
-			logged = pending
-			logger.Error("The web configuration is bad, and requests fail until it is corrected", "err", pending)
-		default:
-			logged = nil
-			logger.Info("The web configuration is good again", "file", path)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-	}
-}
+// redactingHandler is the log of the toolkit and the HTTP server. They read the
+// web configuration for each request, and log its errors if it has gone bad.
+type redactingHandler struct{ slog.Handler }
 
-// toolkitLog drops the line that the toolkit logs for each request while the
-// file is bad. It can quote a password, and WatchWebConfig reports the fault.
-type toolkitLog struct{ slog.Handler }
-
-func (l toolkitLog) Handle(ctx context.Context, record slog.Record) error {
-	if record.Message == "Unable to parse configuration" {
-		return nil
+func (h redactingHandler) Handle(ctx context.Context, record slog.Record) error {
+	redacted := slog.NewRecord(record.Time, record.Level, withoutPasswords(record.Message), record.PC)
+	for attr := range record.Attrs {
+		if attr.Key == "err" {
+			attr.Value = slog.StringValue(withoutPasswords(attr.Value.String()))
+		}
+		redacted.AddAttrs(attr)
 	}
-	return l.Handler.Handle(ctx, record)
+	return h.Handler.Handle(ctx, redacted)
 }

@@ -6,8 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
@@ -44,7 +45,7 @@ func readAKSEdge(text []byte, dir string, read Files, warn warner) (fetch.Proxy,
 		path = filepath.Join(dir, path)
 	}
 	read.Add(path)
-	line := lineOfKey(text, "AksEdgeConfigFile")
+	line := LineOfKey(text, "AksEdgeConfigFile")
 	if text, err = ReadText(path); err != nil {
 		// Not wrapped: the proxy file itself does exist.
 		return proxy, fmt.Errorf("line %d: AksEdgeConfigFile: %s", line, err.Error())
@@ -61,13 +62,13 @@ func readAKSEdge(text []byte, dir string, read Files, warn warner) (fetch.Proxy,
 // parseAKSEdge returns the proxy, or the name of the file that has it.
 func parseAKSEdge(text []byte, warn warner) (proxy fetch.Proxy, named string, err error) {
 	var file aksEdgeFile
-	if err := DecodeJSON(text, &file); err != nil {
-		return proxy, "", err
+	if err := json.Unmarshal(text, &file); err != nil {
+		return proxy, "", JSONError(text, err)
 	}
 	if named = strings.TrimSpace(file.AksEdgeConfigFile); named != "" && file.AksEdgeConfig == nil {
 		return proxy, named, nil
 	}
-	warnOfUnknownKeys(text, warn)
+	warnOfUnknownKeys(text, "", warn)
 	config := cmp.Or(file.AksEdgeConfig, &file.aksEdgeConfig)
 	if config.Network == nil {
 		// Another program's JSON may well set a proxy, so it cannot mean "direct".
@@ -77,32 +78,27 @@ func parseAKSEdge(text []byte, warn warner) (proxy fetch.Proxy, named string, er
 		return proxy, "", err
 	}
 	at := func(name, value string) assignment {
-		return assignment{key: "Network.Proxy." + name, value: value, line: lineOfKey(text, name)}
+		return assignment{key: "Network.Proxy." + name, value: value, line: LineOfKey(text, name)}
 	}
 	given := config.Network.Proxy
 	proxy, err = newProxy(at("Http", given.HTTP), at("Https", given.HTTPS), at("No", given.No))
 	return proxy, "", err
 }
 
-func lineOfKey(text []byte, name string) int {
-	if found := regexp.MustCompile(`(?i)"` + name + `"\s*:`).FindIndex(text); found != nil {
-		return LineAt(text, found[0])
-	}
-	return 1
-}
-
-// warnOfUnknownKeys names the keys that look as if they were meant to set the proxy.
-func warnOfUnknownKeys(text []byte, warn warner) {
-	var walk func(object []byte, parent string)
-	walk = func(object []byte, parent string) {
-		for member := range JSONMembers(object) {
-			switch key := strings.ToUpper(member.Key); {
-			case parent == "" && key == "AKSEDGECONFIG", parent != "NETWORK" && parent != "PROXY" && key == "NETWORK", parent == "NETWORK" && key == "PROXY":
-				walk(member.Value, key)
-			case parent == "PROXY" && key != "HTTP" && key != "HTTPS" && key != "NO", parent != "PROXY" && (strings.Contains(key, "PROX") || misspelt(key, "NETWORK", "PROXY")):
-				warn("an unknown key%s is ignored; the proxy is set by Http, Https and No under Network.Proxy", mention(member.Key))
-			}
+// warnOfUnknownKeys names the keys that look as if they were meant to set the
+// proxy. parent is the key of object, in upper case.
+func warnOfUnknownKeys(object []byte, parent string, warn warner) {
+	var members map[string]json.RawMessage
+	_ = json.Unmarshal(object, &members) // null has none
+	known := map[string][]string{
+		"": {"AKSEDGECONFIG", "NETWORK"}, "AKSEDGECONFIG": {"NETWORK"}, "NETWORK": {"PROXY"}, "PROXY": {"HTTP", "HTTPS", "NO"},
+	}[parent]
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		switch key := strings.ToUpper(name); {
+		case slices.Contains(known, key):
+			warnOfUnknownKeys(members[name], key, warn)
+		case parent == "PROXY", strings.Contains(key, "PROX"), misspelt(key, "NETWORK", "PROXY"):
+			warn("an unknown key%s is ignored; the proxy is set by Http, Https and No under Network.Proxy", mention(name))
 		}
 	}
-	walk(text, "")
 }

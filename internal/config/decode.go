@@ -7,18 +7,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
-// DecodeJSON decodes text into the struct at target. Unknown keys are ignored.
-func DecodeJSON[T any](text []byte, target *T) error {
-	err := json.Unmarshal(text, target)
+// JSONError returns the decoder's error about text with its line, and without any of the text.
+func JSONError(text []byte, err error) error {
 	if typeErr, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		line := LineAt(text, int(typeErr.Offset))
 		if typeErr.Field == "" {
@@ -27,127 +25,100 @@ func DecodeJSON[T any](text []byte, target *T) error {
 		return fmt.Errorf("line %d: %s: the value has the wrong type", line, typeErr.Field)
 	}
 	if syntaxErr, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("line %d: not valid JSON: look for a comment, a comma too many, or a file cut short", LineAt(text, int(syntaxErr.Offset)-1))
+		return fmt.Errorf("line %d: not valid JSON: look for a comment, a comma too many, a no-break space, or a file cut short",
+			LineAt(text, int(syntaxErr.Offset)-1))
 	}
 	return err
 }
 
-// Member is one key of a JSON object.
-type Member struct {
-	Key   string
-	Value json.RawMessage
-	// Offset is where the key ends.
-	Offset int
+// LineOfKey returns the line that has a key of a JSON or YAML file, in any letter case.
+func LineOfKey(text []byte, name string) int {
+	if found := regexp.MustCompile(`(?i)\b` + regexp.QuoteMeta(name) + `["']?\s*:`).FindIndex(text); found != nil {
+		return LineAt(text, found[0])
+	}
+	return 1
 }
 
-// JSONMembers yields the members of a valid JSON object in order, and nothing for other JSON.
-func JSONMembers(text []byte) iter.Seq[Member] {
-	return func(yield func(Member) bool) {
-		decoder := json.NewDecoder(bytes.NewReader(text))
-		if first, _ := decoder.Token(); first != json.Delim('{') {
-			return
-		}
-		for decoder.More() {
-			token, _ := decoder.Token()
-			key, _ := token.(string)
-			member := Member{Key: key, Offset: int(decoder.InputOffset())}
-			if decoder.Decode(&member.Value) != nil || !yield(member) {
-				return
-			}
-		}
-	}
-}
+// maxMappingKeys limits one mapping, because the decoder compares every key with every other.
+const maxMappingKeys = 256
 
-// ParseYAML returns the mapping at the top of text. An empty document is an
-// empty mapping.
-func ParseYAML(text []byte) (*yaml.Node, error) {
-	if countYAMLItems(text) > maxYAMLItems {
-		return nil, ErrTooManyItems
+var errUnknownKey = errors.New("unknown key")
+
+// DecodeYAML decodes one document into target. A key that a struct lacks is an
+// error. The decoder's errors quote values, so only their line and key are kept.
+func DecodeYAML[T any](text []byte, target *T) error {
+	var tree, second yaml.Node
+	parser := yaml.NewDecoder(bytes.NewReader(text))
+	for _, document := range []*yaml.Node{&tree, &second} {
+		if err := parser.Decode(document); err != nil && !errors.Is(err, io.EOF) {
+			return yamlSyntaxError(text, err)
+		}
 	}
-	top := &yaml.Node{Kind: yaml.MappingNode}
+	switch {
+	case tree.IsZero():
+		return nil
+	case !second.IsZero() && second.Content[0].Tag != "!!null":
+		return fmt.Errorf("line %d: a second YAML document; want only one", second.Line)
+	case hasLargeMapping(&tree):
+		return fmt.Errorf("line 1: a mapping has more than %d keys", maxMappingKeys)
+	}
+
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	for found := false; ; {
-		var document yaml.Node
-		switch err := decoder.Decode(&document); {
-		case errors.Is(err, io.EOF):
-			return top, nil
-		case err != nil:
-			return nil, yamlSyntaxError(text, err)
-		case IsNull(document.Content[0]):
-		case found:
-			return nil, fmt.Errorf("line %d: a second YAML document; want only one", document.Line)
-		case document.Content[0].Kind != yaml.MappingNode:
-			return nil, fmt.Errorf("line %d: want lines of the form \"key: value\"", document.Content[0].Line)
-		default:
-			top, found = document.Content[0], true
-		}
+	decoder.KnownFields(true)
+	err := decoder.Decode(target)
+	if typeErr, ok := errors.AsType[*yaml.TypeError](err); ok {
+		return yamlTypeError(text, typeErr.Errors[0])
 	}
+	if err != nil {
+		return errors.New("line 1: not valid YAML: a tag, a merge or an alias cannot be used")
+	}
+	return nil
 }
 
-// ErrTooManyItems is the error of ParseYAML for a file that it refuses to parse.
-var ErrTooManyItems = errors.New("line 1: the file has more than 100,000 keys and values")
-
-// The parser takes about 200 bytes for each key or value, however short it is.
-const maxYAMLItems = 100_000
-
-// countYAMLItems returns an upper bound on the keys and values in text.
-func countYAMLItems(text []byte) (n int) {
-	for line := range bytes.Lines(text) {
-		if line = bytes.TrimSpace(line); bytes.HasPrefix(line, []byte("#")) {
-			continue
-		}
-		for i, c := range line {
-			endsWord := i+1 == len(line) || line[i+1] <= ' '
-			switch {
-			case c == ',', c == '[', c == '{', endsWord && (c == ':' || c == '?'):
-				n += 2
-			case endsWord && c == '-':
-				n++
-			}
-		}
+func hasLargeMapping(node *yaml.Node) bool {
+	if node.Kind == yaml.MappingNode && len(node.Content)/2 > maxMappingKeys {
+		return true
 	}
-	return n
-}
-
-// Pairs yields the keys and values of a YAML mapping, with aliases followed.
-func Pairs(mapping *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
-	return func(yield func(key, value *yaml.Node) bool) {
-		for pair := range slices.Chunk(mapping.Content, 2) {
-			if !yield(pair[0], cmp.Or(pair[1].Alias, pair[1])) {
-				return
-			}
-		}
-	}
-}
-
-// IsNull reports whether a YAML value was left out.
-func IsNull(node *yaml.Node) bool {
-	return node.Kind == yaml.ScalarNode && node.Tag == "!!null"
+	return slices.ContainsFunc(node.Content, hasLargeMapping)
 }
 
 var (
-	unknownAnchor = fact.NewPattern(`unknown anchor '(.*)' referenced`)
-	// invisibleFault is an indented "key: value" line, or a key, with the wrong kind of space.
-	invisibleFault        = fact.NewPattern(`(?m)^ *\t\s*\w+:|^ *\w+:\x{a0}`)
-	invisibleFaultMessage = fact.NewPattern(`cannot start any token|tab character|mapping values|expected ':'`)
+	typeErrorParts = regexp.MustCompile(`(?s)^(?:line (\d+): (?:field (.*) not found in type|mapping key "(.*)" already defined)?)?`)
+	leadingKey     = regexp.MustCompile(`^[ -]*([a-zA-Z_]+):`)
+	unknownAnchor  = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
 )
+
+func yamlTypeError(text []byte, message string) error {
+	parts := typeErrorParts.FindStringSubmatch(message)
+	line, _ := strconv.Atoi(cmp.Or(parts[1], "1"))
+	if unknown := parts[2]; unknown != "" {
+		return fmt.Errorf("line %d: %w%s", line, errUnknownKey, mention(unknown))
+	}
+	if repeated := parts[3]; repeated != "" {
+		return fmt.Errorf("line %d: a key%s is given twice", line, mention(repeated))
+	}
+	if lines := bytes.Split(text, []byte("\n")); line <= len(lines) {
+		if key := leadingKey.FindSubmatch(lines[line-1]); key != nil {
+			return fmt.Errorf("line %d: %s: the value has the wrong type", line, key[1])
+		}
+	}
+	return fmt.Errorf(`line %d: the value has the wrong type; want lines of the form "key: value"`, line)
+}
 
 func yamlSyntaxError(text []byte, err error) error {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	// The one message of the parser that quotes its input, which may be a
+	// This is the one message of the parser that quotes its input, which may be a
 	// password that starts with a star.
-	if match := unknownAnchor.Regexp().FindStringSubmatch(message); match != nil {
+	if match := unknownAnchor.FindStringSubmatch(message); match != nil {
 		line := LineAt(text, bytes.Index(text, []byte("*"+match[1])))
 		return fmt.Errorf("line %d: not valid YAML: a value that starts with * needs quotes", line)
 	}
-	// The parser's words for these two do not say what to look for.
-	if at := invisibleFault.Regexp().FindIndex(text); at != nil && invisibleFaultMessage.Matches(message) {
-		return fmt.Errorf("line %d: not valid YAML: a tab or a no-break space stands where a plain space must", LineAt(text, at[0]))
+	line, cause, hasLine := strings.Cut(message, ": ")
+	if !hasLine || !strings.HasPrefix(line, "line ") { // the parser gives no number to the first line
+		line, cause = "line 1", message
 	}
-	if line, cause, ok := strings.Cut(message, ": "); ok && strings.HasPrefix(line, "line ") {
-		return fmt.Errorf("%s: not valid YAML: %s", line, cause)
+	if bytes.ContainsAny(text, "\t\u00a0") {
+		cause += "; look for a tab or a no-break space"
 	}
-	// The parser gives no number to the first line, nor to a control character.
-	offset := bytes.IndexFunc(text, func(r rune) bool { return r < ' ' && r != '\n' && r != '\t' && r != '\r' })
-	return fmt.Errorf("line %d: not valid YAML: %s", LineAt(text, offset), message)
+	return fmt.Errorf("%s: not valid YAML: %s", line, cause)
 }

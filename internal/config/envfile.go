@@ -59,7 +59,7 @@ func (s *scanner) statement() error {
 	s.rest = strings.TrimLeft(s.rest, " \t")
 	line := s.line
 	text, _, _ := strings.Cut(s.rest, "\n")
-	match := assignmentStart.Regexp().FindStringSubmatch(text)
+	match := assignmentStart.FindStringSubmatch(text)
 	switch {
 	case strings.ContainsAny(text, "\x00\r"):
 		return fmt.Errorf("line %d: holds a NUL or a lone CR; save the file as UTF-8 with LF or CRLF line ends", line)
@@ -122,8 +122,8 @@ func (s *scanner) value(ours, shell bool) (value string, err error) {
 // assignment on it. It leaves out a comment.
 func (s *scanner) restOfStatement(shell bool) string {
 	rest, line := s.rest, s.line
-	text := lineComment.Regexp().ReplaceAllString(s.restOfLine(), "")
-	if next := nextAssignment.Regexp().FindStringSubmatchIndex(text); shell && next != nil {
+	text := lineComment.ReplaceAllString(s.restOfLine(), "")
+	if next := nextAssignment.FindStringSubmatchIndex(text); shell && next != nil {
 		// Read again, up to the end of the separator. text lacks the continuations.
 		s.rest, s.line = rest, line
 		for range max(next[3], next[5]) {

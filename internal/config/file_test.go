@@ -39,7 +39,7 @@ func TestConfigFileAsPeopleSaveIt(t *testing.T) {
 		dir := t.TempDir()
 		write(t, dir, "ca.pem", asSaved("subject=x\n" + ca)[form])
 		loader := Loader{Flags: Flags{ConfigFile: write(t, dir, "config.yml", content)}, Host: noVariables(), Names: []string{"eks"}}
-		want := Settings{
+		want := Loaded{
 			Provider: "eks", Overrides: fact.Values{fact.Cluster: "Prod 1", fact.Region: "eu-west-1", fact.AccountID: "012345678901"},
 			Proxy: fetch.Proxy{HTTP: "http://proxy.example:3128", HTTPS: proxyURL, NoProxy: "a,.b"}, ProxyFrom: loader.ConfigFile,
 			Roots: ca, Targets: []Target{{URL: "https://a.example/ping?key=1", Label: "https://a.example/ping"},
@@ -56,25 +56,27 @@ func TestBadConfigFiles(t *testing.T) {
 	for text, want := range map[string]string{
 		"region: a\nclustername: b":                            `line 2: unknown key ("clustername"); the valid keys are cloud_provider, cluster_name`,
 		"Region: a":                                            `line 1: unknown key ("Region")`,
-		"proxy:\n  http://u:PW@proxy: 1":                       "line 2: unknown key; the valid keys are http_proxy",
-		"proxy: http://u:PW@proxy":                             "line 1: proxy must hold the keys",
+		"proxy:\n  http://u:PW@proxy: 1":                       "line 2: unknown key; the valid keys are",
+		"proxy: http://u:PW@proxy":                             "line 1: proxy: the value has the wrong type",
 		"proxy:\n  https_proxy: http://u:PW":                   "line 2: https_proxy is not a proxy URL",
-		"proxy:\n  no_proxy: [a]":                              "line 2: no_proxy must be a single value",
-		"proxy:\n\tno_proxy: a":                                "line 2: not valid YAML: a tab",
-		"zone:\u00a0a\nregion: b":                              "line 1: not valid YAML: a tab or a no-break space",
-		"zone: a\nzone: b":                                     "line 2: zone is given twice",
+		"proxy:\n  no_proxy: [a]":                              "line 2: no_proxy: the value has the wrong type",
+		"proxy:\n\tno_proxy: a":                                "look for a tab",
+		"zone:\u00a0a\nregion: b":                              "a no-break space",
+		"zone: a\nzone: b":                                     `line 2: a key ("zone") is given twice`,
 		"zone: \"a\\nb\"":                                      "line 1: zone holds a control character",
 		"zone: " + strings.Repeat("z", 257):                    "longer than 256 bytes",
 		"cloud_provider: ekz":                                  `("ekz"); the valid names are eks`,
 		"zone: \"PW":                                           "not valid YAML",
 		"zone: a\n---\nzone: b":                                "second YAML document",
-		"connectivity_urls: https://a":                         "must be a list",
+		"connectivity_urls: https://a":                         "line 1: connectivity_urls: the value has the wrong type",
 		"connectivity_urls: [http://a]":                        "starts with https://",
 		"connectivity_urls: ['https://u:PW@a']":                "user name or password",
 		"connectivity_urls:\n- https://a?PW\n- https://a?more": "line 3: an item of connectivity_urls names the target https://a twice",
-		"connectivity_urls: [{url: 'https://a', valid_status_codes: [2xx]}]": "numbers from 100 to 599",
+		"connectivity_urls: [{url: 'https://a', valid_status_codes: [2xx]}]": "wrong type",
+		"connectivity_urls: [{url: 'https://a', valid_status_codes: [2]}]":   "numbers from 100 to 599",
+		"connectivity_urls:\n- {url: 'https://a', codes: [200]}":             `line 2: unknown key ("codes")`,
 		"connectivity_urls: [{valid_status_codes: [200]}]":                   "starts with https://",
-		"a: [" + strings.Repeat("b,", 60_000) + "]":                          "more than 100,000 keys and values",
+		strings.Repeat("a: b\n", 100_000):                                    "more than 256 keys",
 		"\nca_file: missing.pem":                                             "line 2: ca_file",
 		"ca_file: config.yml":                                                "holds no certificate",
 		"ca_file: half.pem":                                                  "damaged or cut short",
@@ -98,7 +100,7 @@ func TestCAFilesAsPeopleSaveThem(t *testing.T) {
 		"second damaged": {first + strings.Replace(second, "MII", "AAA", 1) + second, first + second, "ca.crt: certificate 2"},
 		"last cut short": {first + second[:200], first, "ca.crt: certificate 2"},
 	} {
-		var s Settings
+		var s Loaded
 		got, err := readRoots(write(t, t.TempDir(), "ca.crt", c.content), s.warn)
 		if warnings := strings.Join(s.Warnings, ""); err != nil || got != c.want || !strings.Contains(warnings, c.warning) || (warnings == "") != (c.warning == "") {
 			t.Errorf("%s: got %v and the warnings %q:\n%s", name, err, warnings, got)

@@ -66,7 +66,7 @@ func TestProxyFilesAsPeopleSaveThem(t *testing.T) {
 	want := fetch.Proxy{HTTPS: proxyURL, NoProxy: "a,.b"}
 	for name, text := range goodProxyFiles() {
 		for form, content := range asSaved(text) {
-			var s Settings
+			var s Loaded
 			if got, err := readProxyFile(write(t, t.TempDir(), name, content), Files{}, s.warn); err != nil || got != want || s.Warnings != nil {
 				t.Errorf("%s, %s: got %+v, %v, %q", name, form, got, err, s.Warnings)
 			}
@@ -140,7 +140,7 @@ func TestProxyFileWarnings(t *testing.T) {
 		{"a.json", `{"Network":{"Proxy":{"Htps":"a:1"}}}`, "", `"Htps"`},
 		{"a.json", `{"AksEdgeConfig":{"Network":{"Proxi":{"Https":"a:1"}}}}`, "", `"Proxi"`},
 	} {
-		var s Settings
+		var s Loaded
 		got, err := readProxyFile(write(t, t.TempDir(), c.name, c.text), Files{}, s.warn)
 		if warnings := strings.Join(s.Warnings, "\n"); err != nil || got.HTTPS != c.https || !strings.Contains(warnings, c.warning) || (warnings == "") != (c.warning == "") {
 			t.Errorf("%q gives %+v, %v and the warnings %q", c.text, got, err, warnings)

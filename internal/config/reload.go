@@ -50,8 +50,8 @@ func (f Files) Changed() bool {
 // State is the settings in force. It is never changed once made.
 type State struct {
 	// Settings is the same pointer until a reload changes something.
-	Settings *Settings
-	// Route sends requests with the proxy and the CA certificates of Settings.
+	Settings *Loaded
+	// Route sends requests with the proxy and the CA certificates of Loaded.
 	Route    *fetch.Route
 	LoadedAt time.Time
 	// Err is why the last reload failed, if it did.
@@ -73,7 +73,7 @@ type Reloader struct {
 
 // load is the result of reading every file once.
 type load struct {
-	settings Settings
+	settings Loaded
 	files    Files
 	err      error
 }
@@ -98,7 +98,7 @@ func NewReloader(loader Loader) (*Reloader, error) {
 	return r, nil
 }
 
-func (r *Reloader) newRoute(s Settings) *fetch.Route {
+func (r *Reloader) newRoute(s Loaded) *fetch.Route {
 	return fetch.NewRoute(s.Proxy, s.Roots, r.loader.Host)
 }
 

@@ -28,7 +28,7 @@ func readRoots(path string, warn warner) (string, error) {
 			return "", err
 		}
 		// Block by block, since pem.Decode skips a damaged one without saying so.
-		for i, part := range bytes.Split(indentation.Regexp().ReplaceAll(text, nil), []byte(beginCertificate))[1:] {
+		for i, part := range bytes.Split(indentation.ReplaceAll(text, nil), []byte(beginCertificate))[1:] {
 			if certificate := parsePEM(append([]byte(beginCertificate), part...)); certificate != nil {
 				certificates = append(certificates, certificate)
 			} else {

@@ -15,8 +15,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
-// Settings is everything that a reload can change, checked and ready to use.
-type Settings struct {
+// Loaded is everything that a reload can change, checked and ready to use.
+type Loaded struct {
 	// Provider is the forced provider or cloud, or empty.
 	Provider  string
 	Overrides fact.Values
@@ -45,7 +45,7 @@ type Flags struct {
 	Overrides                     fact.Values
 }
 
-// Loader merges flags, variables and files into Settings.
+// Loader merges flags, variables and files into Loaded.
 type Loader struct {
 	Flags
 	fetch.Host
@@ -73,25 +73,25 @@ func (l *Loader) load() load {
 }
 
 // read reads everything but the proxy file and the proxy variables.
-func (l *Loader) read(read Files) (Settings, error) {
+func (l *Loader) read(read Files) (Loaded, error) {
 	read.Add(l.ConfigFile, l.ProxyFile, l.CAFile)
 	var f file
 	var err error
 	if l.ConfigFile != "" {
 		if f, err = readFile(l.ConfigFile, l.Names); err != nil {
-			return Settings{}, err
+			return Loaded{}, err
 		}
 	}
-	s := f.Settings
+	s := f.Loaded
 	if err := l.override(&s); err != nil {
-		return Settings{}, err
+		return Loaded{}, err
 	}
 	if s.Roots, err = l.roots(f, read, s.warn); err != nil {
-		return Settings{}, err
+		return Loaded{}, err
 	}
 	if l.ReadCloudFiles != nil {
 		if s.CloudFiles, err = l.ReadCloudFiles(read.Add); err != nil {
-			return Settings{}, err
+			return Loaded{}, err
 		}
 		s.Warnings = append(s.Warnings, s.CloudFiles.Warnings()...)
 	}
@@ -106,7 +106,7 @@ func (l *Loader) given(flag, value, variable string) (text, from string) {
 	return strings.TrimSpace(l.Getenv(variable)), variable
 }
 
-func (l *Loader) override(s *Settings) error {
+func (l *Loader) override(s *Loaded) error {
 	var err error
 	if name, from := l.given("cloud-provider", l.Provider, "CLOUD_PROVIDER"); name != "" {
 		if s.Provider, err = matchName(name, l.Names); err != nil {
@@ -145,7 +145,7 @@ func mention(name string) string {
 const fromEnvironment = "the process's environment"
 
 // readProxy replaces the config file's proxy in s with the one that applies.
-func (l *Loader) readProxy(s *Settings, read Files) (err error) {
+func (l *Loader) readProxy(s *Loaded, read Files) (err error) {
 	if l.ProxyFile != "" {
 		proxy, err := readProxyFile(l.ProxyFile, read, s.warn)
 		if l.hadProxyFile = l.hadProxyFile || !errors.Is(err, fs.ErrNotExist); l.hadProxyFile {
@@ -173,10 +173,10 @@ func (l *Loader) roots(f file, read Files, warn warner) (roots string, err error
 	switch {
 	case l.CAFile != "":
 		roots, err = readRoots(l.CAFile, warn)
-	case f.caFile != "":
-		read.Add(f.caFile)
-		if roots, err = readRoots(f.caFile, warn); err != nil {
-			err = fmt.Errorf("%s: line %d: ca_file: %w", l.ConfigFile, f.caLine, err)
+	case f.caFile.text != "":
+		read.Add(f.caFile.text)
+		if roots, err = readRoots(f.caFile.text, warn); err != nil {
+			err = fmt.Errorf("%s: line %d: ca_file: %w", l.ConfigFile, f.caFile.line, err)
 		}
 	}
 	return roots, err

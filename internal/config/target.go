@@ -10,7 +10,7 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
-// MaxTargets is the most URLs that the config file may list.
+// MaxTargets is the most URLs that can be checked.
 const MaxTargets = 1000
 
 // Target is a URL to check.
@@ -24,10 +24,12 @@ type Target struct {
 }
 
 // AddTarget checks a URL and appends it to targets. No error quotes the URL.
-func AddTarget(targets []Target, text string) ([]Target, error) {
+func AddTarget(targets []Target, text string, validStatusCodes ...int) ([]Target, error) {
 	text = strings.TrimSpace(text)
 	u, err := url.Parse(text)
 	switch {
+	case len(targets) == MaxTargets:
+		return nil, fmt.Errorf("is one too many: at most %d URLs can be checked", MaxTargets)
 	case err != nil, u.Scheme != "https", u.Hostname() == "":
 		return nil, errors.New("is not a URL that starts with https://")
 	case u.User != nil:
@@ -43,5 +45,5 @@ func AddTarget(targets []Target, text string) ([]Target, error) {
 	if slices.ContainsFunc(targets, func(t Target) bool { return t.Label == label }) {
 		return nil, fmt.Errorf("names the target %s twice; the query does not tell targets apart", label)
 	}
-	return append(targets, Target{URL: text, Label: label}), nil
+	return append(targets, Target{URL: text, Label: label, ValidStatusCodes: validStatusCodes}), nil
 }

@@ -12,7 +12,7 @@ const maxWarnings = 10
 // warner notes something that was skipped or ignored.
 type warner func(format string, args ...any)
 
-func (s *Settings) warn(format string, args ...any) {
+func (s *Loaded) warn(format string, args ...any) {
 	if len(s.Warnings) < maxWarnings {
 		s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
 	}

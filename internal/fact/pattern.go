@@ -2,31 +2,27 @@ package fact
 
 import (
 	"regexp"
-	"sync"
 )
 
-// Pattern is a regular expression that is compiled on first use, since a node
-// needs few of those in the program. A named group must be named after a field.
+// Pattern is a regular expression whose named groups are named after fields.
 type Pattern struct {
-	expr   string
-	once   sync.Once
-	regexp *regexp.Regexp
+	*regexp.Regexp
 }
 
-// NewPattern takes a constant expression. A test checks each one in the source.
+// NewPattern compiles a constant expression, and panics if it is not valid.
 func NewPattern(expr string) *Pattern {
-	return &Pattern{expr: expr}
-}
-
-// Regexp returns the compiled expression.
-func (p *Pattern) Regexp() *regexp.Regexp {
-	p.once.Do(func() { p.regexp = regexp.MustCompile(p.expr) })
-	return p.regexp
+	p := &Pattern{regexp.MustCompile(expr)}
+	for _, name := range p.SubexpNames() {
+		if _, isField := FieldNamed(name); !isField && name != "" {
+			panic("the group " + name + " is not a field")
+		}
+	}
+	return p
 }
 
 // Matches reports whether text matches. A nil Pattern and empty text never do.
 func (p *Pattern) Matches(text string) bool {
-	return p != nil && text != "" && p.Regexp().MatchString(text)
+	return p != nil && text != "" && p.MatchString(text)
 }
 
 // Find returns the last group of the match, or with no group the match, or "".
@@ -34,7 +30,7 @@ func (p *Pattern) Find(text string) string {
 	if !p.Matches(text) {
 		return ""
 	}
-	match := p.Regexp().FindStringSubmatch(text)
+	match := p.FindStringSubmatch(text)
 	return match[len(match)-1]
 }
 
@@ -44,8 +40,8 @@ func (p *Pattern) Extract(text string) Values {
 	if !p.Matches(text) {
 		return values
 	}
-	names := p.Regexp().SubexpNames()
-	for i, part := range p.Regexp().FindStringSubmatch(text) {
+	names := p.SubexpNames()
+	for i, part := range p.FindStringSubmatch(text) {
 		if f, ok := FieldNamed(names[i]); ok && part != "" {
 			values[f] = part
 		}
@@ -55,5 +51,5 @@ func (p *Pattern) Extract(text string) Values {
 
 // Gives reports whether the pattern has a group for a field.
 func (p *Pattern) Gives(f Field) bool {
-	return p != nil && p.Regexp().SubexpIndex(f.String()) >= 0
+	return p != nil && p.SubexpIndex(f.String()) >= 0
 }

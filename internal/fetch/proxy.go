@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -42,8 +41,7 @@ func redact(proxy *url.URL) string {
 	return proxy.Scheme + "://" + proxy.Host
 }
 
-// Compiled on first use: its Unicode classes are slow to build, and most nodes have no proxy.
-var hostName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`) })
+var hostName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
 
 // ParseProxyURL checks a proxy's address and returns it in full, with scheme
 // and port. Go's own parser would take many a mistake for "no proxy", or for a
@@ -102,7 +100,7 @@ func escapeUserInfo(text string) string {
 
 func isBareHost(u *url.URL) bool {
 	_, notIP := netip.ParseAddr(u.Hostname())
-	return (notIP == nil || hostName().MatchString(u.Hostname())) &&
+	return (notIP == nil || hostName.MatchString(u.Hostname())) &&
 		(u.Path == "" || u.Path == "/") && !strings.HasSuffix(u.Host, ":")
 }
 

@@ -16,7 +16,7 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
 )
 
-// worstCase is a crowd, a reply or a file that once took much memory.
+// worstCase is a crowd of clients or a reply that could take much memory.
 type worstCase struct {
 	name    string
 	machine fake.Machine
@@ -54,13 +54,6 @@ func worstCases() []worstCase {
 			return nil
 		}
 	}
-	kubeconfig := func(rest string) func(*fake.World) []string {
-		return func(w *fake.World) []string {
-			return []string{"--kubeconfig=" + w.Write("kubeconfig", fmt.Sprintf("apiVersion: v1\nkind: Config\ncurrent-context: c\n"+
-				"contexts: [{name: c, context: {cluster: c, user: u}}]\nusers: [{name: u, user: {token: %q}}]\n"+
-				"clusters:\n- {name: c, cluster: {server: 'https://%s', certificate-authority: ca.pem}}\n%s", w.Token(), w.TLSAddress, rest))}
-		}
-	}
 	return []worstCase{
 		{name: "3,500 idle connections", machine: p["eks"], crowd: 3500},
 		{name: "400 requests with unfinished headers", machine: p["eks"], crowd: 400, request: "GET /metrics HTTP/1.1\r\n" + repeat(2200, "%x:\r\n")},
@@ -74,10 +67,6 @@ func worstCases() []worstCase {
 		{name: "Node with 99,000 labels", machine: labelled(99_000)},
 		{name: "Node with 190,000 labels", machine: labelled(190_000)},
 		{name: "1 MiB from every metadata service", machine: fake.Machine{Metadata: fake.Reply(http.StatusOK, strings.Repeat("a", 1<<20))}},
-		{name: "kubeconfig of 100 kB, 900 aliases", machine: p["vsphere"], prepare: kubeconfig(
-			"- {name: big, cluster: &big {server: " + strings.Repeat("a", 90_000) + "}}\n" + repeat(900, "- {name: k%d, cluster: *big}\n"))},
-		{name: "kubeconfig of 8 MB, 9,000 clusters", machine: p["vsphere"], prepare: kubeconfig(
-			repeat(9000, "- name: k%d\n  cluster:\n    server: https://k.example\n    certificate-authority-data: "+strings.Repeat("A", 800)+"\n"))},
 	}
 }
 

@@ -191,6 +191,7 @@ func TestBadStarts(t *testing.T) {
 		"--node-name=\xff":                     "--node-name",
 		"--web.telemetry-path=metrics":         "--web.telemetry-path",
 		"--web.telemetry-path=/explain":        "taken",
+		"--web.telemetry-path=/targets":        "taken",
 		"--web.listen-address=19637":           "--web.listen-address",
 		"--web.config.file=missing.yml":        "missing.yml",
 		"--config.file=missing.yml":            "missing.yml",
@@ -268,5 +269,16 @@ func TestCheck(t *testing.T) {
 		if code != c.code || !strings.Contains(out+log, c.want) || strings.Contains(out+log, fake.Secret) || len(w.Requests("")) > len(w.Requests("portal.example")) {
 			t.Errorf("%+v: exit %d:\n%s%s", c, code, out, log)
 		}
+	}
+}
+
+func TestWebConfigThatGoesBadLogsNoPassword(t *testing.T) {
+	w := world(t, "generic")
+	r := start(t, w, "--web.config.file="+w.Write("web.yml", ""), "--log.level=debug")
+	r.want("GET", "/-/healthy", 200, "OK")
+	w.Write("web.yml", "basic_auth_users:\n  prom: *"+fake.Secret+"\n")
+	r.want("GET", "/-/healthy", 500, "")
+	if log := r.log.String(); !strings.Contains(log, "needs quotes") || strings.Contains(log, fake.Secret) {
+		t.Errorf("want the fault without the password in the log:\n%s", log)
 	}
 }

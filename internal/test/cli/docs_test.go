@@ -113,13 +113,11 @@ func TestDocumentedReportKeys(t *testing.T) {
 
 func TestDocumentedConfigKeys(t *testing.T) {
 	w := world(t, "generic")
-	for _, text := range []string{"wrong: 1", "proxy: {wrong: 1}"} {
-		_, _, refusal := command(t, w, "--config.file="+w.Write("config.yml", text))
-		_, keys, _ := strings.Cut(strings.TrimSpace(refusal), "the valid keys are ")
-		for key := range strings.SplitSeq(keys, ", ") {
-			if !regexp.MustCompile("(?m)^\\| `(proxy\\.)?" + key + "`").MatchString(read(t, "docs/configuration.md")) {
-				t.Errorf("the key %q has no row", key)
-			}
+	_, _, refusal := command(t, w, "--config.file="+w.Write("config.yml", "wrong: 1"))
+	_, keys, _ := strings.Cut(strings.TrimSpace(refusal), "the valid keys are ")
+	for key := range strings.SplitSeq(keys, ", ") {
+		if !strings.Contains(read(t, "docs/configuration.md"), "\n| `"+key+"`") {
+			t.Errorf("the key %q has no row", key)
 		}
 	}
 }
@@ -183,10 +181,14 @@ func TestManualNamesRealFlags(t *testing.T) {
 	if _, err := app.ParseFlags([]string{"detect", "--help"}, &help); help.Len() == 0 {
 		t.Fatal(err)
 	}
-	manual := strings.ReplaceAll(read(t, "packaging/linux/cloud_provider_exporter.1"), `\-`, "-")
-	for _, name := range regexp.MustCompile(`--([a-z.-]+)`).FindAllStringSubmatch(manual, -1) {
-		if !strings.Contains(help.String(), name[1]) {
-			t.Errorf("the manual page names %s", name[0])
+	flags := pairs(`--(?:\[no-\])?([a-z.-]*[a-z])()`, help.String())
+	named := pairs(`--(?:no-)?([a-z.-]*[a-z])()`, strings.ReplaceAll(read(t, "packaging/linux/cloud_provider_exporter.1"), `\-`, "-"))
+	if len(named) < 5 {
+		t.Errorf("the manual page names only %v", named)
+	}
+	for name := range named {
+		if _, exists := flags[name]; !exists {
+			t.Errorf("the manual page names --%s, which is no flag", name)
 		}
 	}
 }

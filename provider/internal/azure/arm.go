@@ -25,7 +25,7 @@ func wanted(have fact.Values, provider string) bool {
 func lookup(ctx context.Context, q platform.Query) (platform.Answer, error) {
 	e, s := q.Evidence, setupOf(q.Evidence)
 	machine := cmp.Or(parseVM(detailsOf(e).resourceID), parseVM(e.Node.ProviderID),
-		vm{subscription: q.Detected[fact.AccountID], group: cmp.Or(detailsOf(e).resourceGroup, s.config.group)})
+		vm{subscription: q.Detected[fact.AccountID], group: cmp.Or(detailsOf(e).resourceGroup, string(s.config.ResourceGroup))})
 	readGroup := wantsName(q.Have, q.Evidence.Provider) && machine.subscription != "" && machine.group != ""
 	readMachine := wantsMachine(q.Have) && machine.name != ""
 	if !readGroup && !readMachine {

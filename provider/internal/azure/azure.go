@@ -57,7 +57,7 @@ func isHub(e *platform.Evidence) platform.Match {
 	case strings.EqualFold(environment, "AzureStack"), strings.EqualFold(environment, stackCloud):
 		return platform.Match{Why: "its metadata service says AzureStack", Source: fact.Metadata}
 	// AKS writes this name in custom clouds too.
-	case environment == "" && strings.EqualFold(s.config.cloud, stackCloud) && e.Provider != "aks" && !isTrue(s.config.disableStack):
+	case environment == "" && s.config.Cloud.is(stackCloud) && e.Provider != "aks" && !s.config.DisableAzureStackCloud.is("true"):
 		return platform.Match{Why: "azure.json says " + stackCloud, Source: fact.File}
 	default:
 		return platform.Match{}
@@ -94,14 +94,14 @@ func nodeValues(node platform.Node, values fact.Values) fact.Values {
 func candidatesOf(e *platform.Evidence) []platform.Candidate {
 	s := setupOf(e)
 	token := aksIssuer.Extract(e.Token.Issuer)
-	file := fact.Values{fact.Region: spellRegion(s.config.location), fact.AccountID: s.config.subscription}
+	file := fact.Values{fact.Region: spellRegion(string(s.config.Location)), fact.AccountID: string(s.config.SubscriptionID)}
 	candidates := []platform.Candidate{{Source: fact.Token, Values: token}, {Source: fact.File, Values: file}}
 	if detailsOf(e).emptyPriority { // a regular machine, unless the Node says spot
 		candidates = append(candidates, platform.Candidate{Source: fact.Metadata, Rank: platform.LastResort, Values: fact.Values{fact.CapacityType: fact.OnDemand}})
 	}
 	if e.Provider == "aks" {
 		region := cmp.Or(e.Metadata.Values[fact.Region], e.Node.Values()[fact.Region], token[fact.Region], file[fact.Region])
-		candidates = append(candidates, namesInGroups(e, region, s.config.group)...)
+		candidates = append(candidates, namesInGroups(e, region, string(s.config.ResourceGroup))...)
 	}
 	return candidates
 }

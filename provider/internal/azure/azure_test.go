@@ -193,15 +193,17 @@ func TestStackHubRemedies(t *testing.T) {
 
 func TestBadAzureFilesAreNamedAndNotQuoted(t *testing.T) {
 	for content, want := range map[string]string{
-		`{"aadClientSecret":"` + fake.Secret: "not valid YAML",
+		`{"aadClientSecret":"` + fake.Secret: "not valid JSON",
+		"{cloud: AzureStackCloud}":           "line 1: not valid JSON",
+		"cloud: a\nlocation: [b]":            "line 2: Location: want a single value",
 		"aadClientSecret: *" + fake.Secret:   "line 1",
 		fake.Secret:                          "key: value",
 		`{"kind":"` + fake.Secret + `"}`:     "none of the expected keys",
-		"\nresourceManagerEndpoint: http://u:" + fake.Secret + "@example":       "line 2: resourceManagerEndpoint",
+		"\nresourceManagerEndpoint: http://u:" + fake.Secret + "@example":       "line 2: ResourceManagerEndpoint",
 		"{\"cloud\": \"AzureStackCloud\",\n\"location\":\u00a0\"site1\"}":       "line 2: not valid JSON",
 		"{\n// the stamp\n\"cloud\": \"AzureStackCloud\", \"location\": \"a\"}": "not valid",
 		"{/* the stamp */ \"cloud\": \"AzureStackCloud\", \"location\": \"a\"}": "line 1: not valid JSON",
-		"{\"location\": \"a\",\n\"cloud\": {}}":                                 "line 2: cloud: want a single value",
+		"{\"location\": \"a\",\n\"cloud\": {}}":                                 "line 2: Cloud: want a single value",
 	} {
 		_, err := harness.New(t, fake.Machine{AzureJSON: content}).Create()
 		if text := fmt.Sprint(err); !strings.Contains(text, "azure.json") || !strings.Contains(text, want) || strings.Contains(text, fake.Secret) {
@@ -220,8 +222,8 @@ func TestEdgeJoinsArcLater(t *testing.T) {
 func TestAzureJSONForms(t *testing.T) {
 	for _, content := range []string{
 		`{"cloud":"AzureStackCloud","location":"plant\u0031","resourceManagerEndpoint":"https:\/\/arm.example\/","x":"\ud83d\ude00"}`,
-		`{"cloud": "AzureStackCloud", "location": "plant1",} # YAML reads this rightly`,
-		"{cloud: AzureStackCloud, location: plant1}",
+		"\n  {\"CLOUD\": \" AzureStackCloud\", \"Location\": \"plant1\", \"useManagedIdentityExtension\": false, \"tenantId\": null}",
+		"---\nCloud: AzureStackCloud\nlocation: plant1\ntenantId:\ntags: {a: b}\n",
 		"cloud: AzureStackCloud\nlocation: plant1\naadClientSecret: a\"b //c",
 		`{"cloud":"AzureStackCloud","location":"plant1","aadClientCertPath":"not-mounted.pfx"}`,
 	} {

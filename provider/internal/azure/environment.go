@@ -14,7 +14,7 @@ import (
 
 const (
 	stackCloud     = "AzureStackCloud"
-	wantEndpoint   = "want an https URL with no user or query, such as https://management.region.example"
+	endpointForm   = "an https URL with no user or query, such as https://management.region.example"
 	endpointRemedy = "Set --azure.resource-manager-endpoint, or give an environment file or an azure.json that has it."
 )
 
@@ -55,7 +55,7 @@ func knownAs(name string) (environment, bool) {
 // if they have to be discovered. If that is unclear it names none, since credentials
 // would otherwise go to a cloud that they are not meant for.
 func (s *setup) environment(q platform.Query, adfs bool) (environment, error) {
-	if endpoint := cmp.Or(s.options.Endpoint, s.file.resourceManager, s.config.endpoint); endpoint != "" {
+	if endpoint := cmp.Or(s.options.Endpoint, s.file.resourceManager, string(s.config.ResourceManagerEndpoint)); endpoint != "" {
 		var env environment
 		if sameURL(endpoint, s.file.resourceManager) || s.options.Endpoint == "" {
 			env = s.file
@@ -67,7 +67,7 @@ func (s *setup) environment(q platform.Query, adfs bool) (environment, error) {
 		return environment{}, fact.Absent("this stamp's Resource Manager endpoint is not known").WithRemedy(endpointRemedy)
 	}
 	var chosen environment
-	for _, name := range []string{detailsOf(q.Evidence).environment, s.file.name, s.config.cloud, q.Evidence.Getenv("AZURE_AUTHORITY_HOST")} {
+	for _, name := range []string{detailsOf(q.Evidence).environment, s.file.name, string(s.config.Cloud), q.Evidence.Getenv("AZURE_AUTHORITY_HOST")} {
 		switch env, known := knownAs(name); {
 		case name == "":
 		case !known:

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
@@ -42,56 +41,59 @@ func setupOf(e *platform.Evidence) *setup {
 
 // azureJSON is the keys of azure.json that are used.
 type azureJSON struct {
-	cloud, subscription, group, location, endpoint, disableStack string
+	Cloud, SubscriptionID, ResourceGroup, Location, DisableAzureStackCloud scalar
+	ResourceManagerEndpoint                                                endpoint
 
-	tenant, identitySystem, clientID, secret, certPath, certPassword string
-	useManagedIdentity, managedIdentity                              string
+	TenantID, IdentitySystem                                               scalar
+	AADClientID, AADClientSecret, AADClientCertPath, AADClientCertPassword scalar
+	UseManagedIdentityExtension, UserAssignedIdentityID                    scalar
+}
+
+// environmentJSON is the keys of an environment file that are used.
+type environmentJSON struct {
+	Name, TokenAudience, ServiceManagementEndpoint   scalar
+	ResourceManagerEndpoint, ActiveDirectoryEndpoint endpoint
 }
 
 // ReadFiles is for config.Loader. Its error names a file that cannot be used.
 func (options Options) ReadFiles(watch func(paths ...string)) (config.CloudFiles, error) {
 	watch(options.ConfigFile, options.EnvironmentFile)
-	s := &setup{options: options}
 	if !validEndpoint(options.Endpoint) {
-		return nil, errors.New("--azure.resource-manager-endpoint: " + wantEndpoint)
+		return nil, errors.New("--azure.resource-manager-endpoint: want " + endpointForm)
 	}
-	c := &s.config
-	err := readKeys(options.ConfigFile, []key{
-		{"cloud", &c.cloud}, {"subscriptionId", &c.subscription}, {"resourceGroup", &c.group}, {"location", &c.location},
-		{"resourceManagerEndpoint", &c.endpoint}, {"disableAzureStackCloud", &c.disableStack},
-		{"tenantId", &c.tenant}, {"identitySystem", &c.identitySystem}, {"aadClientId", &c.clientID},
-		{"aadClientSecret", &c.secret}, {"aadClientCertPath", &c.certPath}, {"aadClientCertPassword", &c.certPassword},
-		{"useManagedIdentityExtension", &c.useManagedIdentity}, {"userAssignedIdentityID", &c.managedIdentity},
-	})
+	c, err := decodeFile[azureJSON](options.ConfigFile)
 	if err != nil {
 		return nil, err
 	}
-	if _, known := knownAs(c.cloud); !known && c.cloud != "" && !strings.EqualFold(c.cloud, stackCloud) {
-		s.warnings = append(s.warnings, options.ConfigFile+": cloud is not a name that is known; Azure Stack Hub's is "+stackCloud)
+	file, err := decodeFile[environmentJSON](options.EnvironmentFile)
+	if err != nil {
+		return nil, err
 	}
 	// AKS writes the word msi where a client and its secret would be.
-	if isTrue(c.useManagedIdentity) || c.clientID == "msi" {
-		c.clientID, c.secret, c.certPath = "", "", ""
+	if c.UseManagedIdentityExtension.is("true") || c.AADClientID == "msi" {
+		c.AADClientID, c.AADClientSecret, c.AADClientCertPath = "", "", ""
 	}
-	if c.secret == "" && c.certPath != "" {
-		watch(c.certPath)
+	s := &setup{options: options, config: c, file: environment{
+		name:            string(file.Name),
+		resourceManager: string(file.ResourceManagerEndpoint),
+		login:           string(file.ActiveDirectoryEndpoint),
+		audience:        string(cmp.Or(file.TokenAudience, file.ServiceManagementEndpoint)),
+	}}
+	if _, known := knownAs(string(c.Cloud)); !known && c.Cloud != "" && !c.Cloud.is(stackCloud) {
+		s.warn("cloud is not a name that is known; Azure Stack Hub's is " + stackCloud)
+	}
+	if path := string(c.AADClientCertPath); c.AADClientSecret == "" && path != "" {
+		watch(path)
 		// A node's own azure.json names a file beside it, which a pod may not have.
-		if _, err := readCertificate(c.certPath, c.certPassword); err != nil {
-			s.warnings = append(s.warnings, fmt.Sprintf("%s: aadClientCertPath: %s; the rest of the file is used", options.ConfigFile, err))
+		if _, err := readCertificate(path, string(c.AADClientCertPassword)); err != nil {
+			s.warn(fmt.Sprintf("aadClientCertPath: %s; the rest of the file is used", err))
 		} else {
-			s.certificate, _ = config.ReadBytes(c.certPath)
+			s.certificate, _ = config.ReadBytes(path)
 		}
 	}
-
-	var serviceManagement string
-	err = readKeys(options.EnvironmentFile, []key{
-		{"name", &s.file.name}, {"resourceManagerEndpoint", &s.file.resourceManager}, {"activeDirectoryEndpoint", &s.file.login},
-		{"tokenAudience", &s.file.audience}, {"serviceManagementEndpoint", &serviceManagement},
-	})
-	s.file.audience = cmp.Or(s.file.audience, serviceManagement)
-	return s, err
+	return s, nil
 }
 
-func isTrue(value string) bool {
-	return strings.EqualFold(value, "true")
+func (s *setup) warn(aboutAzureJSON string) {
+	s.warnings = append(s.warnings, s.options.ConfigFile+": "+aboutAzureJSON)
 }

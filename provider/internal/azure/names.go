@@ -33,7 +33,7 @@ var vmID = fact.NewPattern(`(?i)^(?:azure://)?/subscriptions/([^/]+)/resourceGro
 
 // parseVM reads a resource ID or a providerID. The result is zero for any other text.
 func parseVM(id string) vm {
-	match := vmID.Regexp().FindStringSubmatch(id)
+	match := vmID.FindStringSubmatch(id)
 	if match == nil || slices.Contains(match, "..") || slices.Contains(match, ".") {
 		return vm{}
 	}

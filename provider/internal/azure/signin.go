@@ -37,13 +37,13 @@ func (p principal) managed() bool {
 // DefaultAzureCredential, which would run Azure's command-line tools.
 func (s *setup) principal(getenv func(string) string) (principal, error) {
 	c := s.config
-	p := principal{tenant: cmp.Or(getenv("AZURE_TENANT_ID"), c.tenant), clientID: getenv("AZURE_CLIENT_ID")}
+	p := principal{tenant: cmp.Or(getenv("AZURE_TENANT_ID"), string(c.TenantID)), clientID: getenv("AZURE_CLIENT_ID")}
 	switch certPath := getenv("AZURE_CLIENT_CERTIFICATE_PATH"); {
-	case c.secret != "" || s.certificate != nil:
-		p = principal{tenant: cmp.Or(c.tenant, p.tenant), clientID: cmp.Or(c.clientID, p.clientID), secret: c.secret}
+	case c.AADClientSecret != "" || s.certificate != nil:
+		p = principal{tenant: cmp.Or(string(c.TenantID), p.tenant), clientID: cmp.Or(string(c.AADClientID), p.clientID), secret: string(c.AADClientSecret)}
 		if s.certificate != nil {
 			var err error
-			if p.certificate, err = readCertificate(c.certPath, c.certPassword); err != nil {
+			if p.certificate, err = readCertificate(string(c.AADClientCertPath), string(c.AADClientCertPassword)); err != nil {
 				return p, fact.Fail(fact.Denied, "%s", err).WithRemedy("Check aadClientCertPath and aadClientCertPassword.")
 			}
 		}
@@ -57,9 +57,9 @@ func (s *setup) principal(getenv func(string) string) (principal, error) {
 	case getenv("AZURE_FEDERATED_TOKEN_FILE") != "":
 		p.tokenFile = getenv("AZURE_FEDERATED_TOKEN_FILE")
 	default:
-		p.clientID = cmp.Or(p.clientID, c.managedIdentity)
+		p.clientID = cmp.Or(p.clientID, string(c.UserAssignedIdentityID))
 	}
-	p.adfs = strings.EqualFold(p.tenant, "adfs") || strings.EqualFold(c.identitySystem, "adfs")
+	p.adfs = strings.EqualFold(p.tenant, "adfs") || c.IdentitySystem.is("adfs")
 	return p, nil
 }
 

@@ -3,6 +3,8 @@ package builtin
 import (
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
@@ -32,14 +34,11 @@ func kubeadmClusterName(configuration string) string {
 	if len(configuration) > maxParsed {
 		return ""
 	}
-	top, err := config.ParseYAML([]byte(configuration))
-	if err != nil {
-		return ""
+	var keys map[string]yaml.Node
+	var name string
+	if config.DecodeYAML([]byte(configuration), &keys) == nil {
+		node := keys["clusterName"]
+		_ = node.Decode(&name) // a value of another type is no name
 	}
-	for key, value := range config.Pairs(top) {
-		if key.Value == "clusterName" && !config.IsNull(value) {
-			return value.Value
-		}
-	}
-	return ""
+	return name
 }

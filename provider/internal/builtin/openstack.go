@@ -34,7 +34,7 @@ func openStackBrand(c platform.Cloud) platform.Cloud {
 	}
 	// The cloud controller makes the zone's name a valid label value in this way.
 	c.Normalize = func(_ *platform.Evidence, values *fact.Values) {
-		zone := strings.Trim(notInLabel.Regexp().ReplaceAllString(values[fact.Zone], "-"), "-_.")
+		zone := strings.Trim(notInLabel.ReplaceAllString(values[fact.Zone], "-"), "-_.")
 		values[fact.Zone] = zone[:min(len(zone), 63)]
 	}
 	return c

@@ -12,6 +12,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 )
 
+const maxKubeconfigBytes = 8 << 20
+
 // CurrentContext returns the name of the context that kubectl would use, or "".
 // explicit is the value of --kubeconfig.
 func CurrentContext(explicit string, getenv func(string) string) string {
@@ -35,9 +37,6 @@ func loadKubeconfig(path string) (*clientcmdapi.Config, error) {
 	text, err := config.ReadLargeText(path, maxKubeconfigBytes)
 	if err != nil {
 		return nil, err
-	}
-	if text, err = currentContextOnly(text); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	cfg, err := clientcmd.Load(text)
 	if err != nil {

@@ -16,7 +16,7 @@ import (
 type detection struct {
 	resolver *Resolver
 	state    state
-	settings *config.Settings
+	settings *config.Loaded
 	// route carries requests to cloud APIs.
 	route *fetch.Route
 

@@ -22,7 +22,7 @@ func detect(t *testing.T, cloud platform.Cloud, overrides fact.Values) *fact.Sna
 		Clouds: []platform.Cloud{cloud}, Getenv: func(string) string { return "" }, CloudAPI: true, Timeout: time.Minute,
 		Sysfs: fstest.MapFS{"class/dmi/id/sys_vendor": {Data: []byte("Test")}}, ServiceAccount: fstest.MapFS{},
 	})
-	s, err := r.Detect(t.Context(), config.State{Settings: &config.Settings{Overrides: overrides}})
+	s, err := r.Detect(t.Context(), config.State{Settings: &config.Loaded{Overrides: overrides}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -77,7 +77,7 @@ type state struct {
 	candidates []platform.Candidate
 	seen       map[sourcedValue]time.Time
 	// settings are those of the last detection.
-	settings *config.Settings
+	settings *config.Loaded
 }
 
 type kubeContext string

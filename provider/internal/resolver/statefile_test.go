@@ -21,7 +21,7 @@ func FuzzStateFile(f *testing.F) {
 		if err != nil {
 			return
 		}
-		d := &detection{resolver: New(Options{}), settings: &config.Settings{}, state: state{saved: saved{document: doc}}}
+		d := &detection{resolver: New(Options{}), settings: &config.Loaded{}, state: state{saved: saved{document: doc}}}
 		for _, c := range d.savedCandidates(identity{}) {
 			if c.Values.DropInvalid() != nil || c.Source >= fact.Custom {
 				t.Errorf("%+v cannot be restored", c)

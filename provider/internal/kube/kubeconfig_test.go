@@ -22,16 +22,7 @@ func TestLargeKubeconfigs(t *testing.T) {
 			head + "x: &base {server: 'https://k.example'}\ny: &names {user: u, cluster: k}\ncontexts: [{name: c, context: {<<: *names}}]\nclusters: [{name: k, cluster: {<<: *base}}]\n",
 			"https://k.example",
 		},
-		"aliases elsewhere": {
-			head + context + "x: &big " + strings.Repeat("A", 100_000) + "\ny: [" + strings.Repeat("*big,", 900) + "]\nclusters: [{name: k, cluster: {server: 'https://k.example'}}]\n",
-			"https://k.example",
-		},
-		"aliases in the context": {
-			head + context + "x: &big " + strings.Repeat("A", 100_000) + "\nclusters: [{name: k, cluster: {server: a, y: [" + strings.Repeat("*big,", 900) + "]}}]\n",
-			"larger than 2 MiB",
-		},
-		"an alias of itself": {head + context + "clusters: [&k {name: k, cluster: *k}]\n", "larger than 2 MiB"},
-		"9 MiB":              {head + "#" + strings.Repeat("x", 9<<20), "larger than 8 MiB"},
+		"9 MiB": {head + "#" + strings.Repeat("x", 9<<20), "larger than 8 MiB"},
 	} {
 		api, err := FromKubeconfig(fake.Disk{Dir: t.TempDir()}.Write("kubeconfig", c.text), fetch.Host{})
 		got := fmt.Sprint(err)
