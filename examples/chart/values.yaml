@@ -21,9 +21,7 @@ image:
   # Such as sha256:0123... It takes precedence over the tag.
   digest: ""
   pullPolicy: IfNotPresent
-  # Names of the Secrets for a private registry.
-  pullSecrets: []
-# The same, as names or as {name: ...}. All three lists are used.
+# The Secrets for a private registry, as names or as {name: ...}. global.imagePullSecrets is used too.
 imagePullSecrets: []
 
 # A Deployment runs one pod, which reports its own node alone. It suits a cluster

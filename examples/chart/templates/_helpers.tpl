@@ -1,35 +1,3 @@
-{{- /*
-Gives "true" unless the chart is turned off. Every template begins with it, because it
-also fills in the values that helm upgrade --reuse-values does not bring from 0.1.0.
-*/}}
-{{- define "exporter.enabled" -}}
-{{- if not (and (hasKey .Values "namespaceOverride") (hasKey .Values "extraVolumeMounts")) }}
-  {{- range $key, $default := include "exporter.addedValues" . | fromYaml }}
-    {{- if not (hasKey $.Values $key) }}{{ $_ := set $.Values $key $default }}{{ end }}
-  {{- end }}
-{{- end }}
-{{- range $key, $default := pick (include "exporter.addedValues" . | fromYaml) "global" "notices" "state" "serviceAccount" "rbac" "service" "networkPolicy" "serviceMonitor" }}
-  {{- $_ := set $.Values $key (mergeOverwrite $default (get $.Values $key | default dict)) }}
-{{- end }}
-{{- if ne (toString .Values.enabled) "false" }}true{{ end }}
-{{- end }}
-
-{{- define "exporter.addedValues" -}}
-global: {}
-notices: {}
-networkPolicy: {}
-serviceMonitor: {}
-state: {enabled: true}
-serviceAccount: {create: true}
-rbac: {create: true, namespacedRoles: true}
-service: {type: ClusterIP, port: 19637}
-securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
-containerSecurityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
-livenessProbe: {timeoutSeconds: 5}
-readinessProbe: {timeoutSeconds: 5}
-updateStrategy: {type: RollingUpdate, rollingUpdate: {maxUnavailable: 10%}}
-{{- end }}
-
 {{- define "exporter.shortName" -}}
 {{- .Values.nameOverride | default .Chart.Name | trunc 63 | trimSuffix "-" -}}
 {{- end }}

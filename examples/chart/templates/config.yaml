@@ -1,4 +1,4 @@
-{{- if include "exporter.enabled" . }}
+{{- if .Values.enabled }}
 apiVersion: v1
 kind: ConfigMap
 metadata:

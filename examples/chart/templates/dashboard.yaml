@@ -1,4 +1,4 @@
-{{- if and (include "exporter.enabled" .) .Values.dashboard.enabled }}
+{{- if and .Values.enabled .Values.dashboard.enabled }}
 {{- $metadata := include "exporter.metadata" (list . .Values.dashboard.labels) | fromYaml }}
 apiVersion: v1
 kind: ConfigMap

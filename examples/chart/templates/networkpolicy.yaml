@@ -1,4 +1,4 @@
-{{- if and (include "exporter.enabled" .) .Values.networkPolicy.enabled }}
+{{- if and .Values.enabled .Values.networkPolicy.enabled }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

@@ -1,4 +1,4 @@
-{{- if and (include "exporter.enabled" .) .Values.podMonitor.enabled }}
+{{- if and .Values.enabled .Values.podMonitor.enabled }}
 apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
 metadata:

@@ -1,4 +1,4 @@
-{{- if and (include "exporter.enabled" .) .Values.prometheusRule.enabled }}
+{{- if and .Values.enabled .Values.prometheusRule.enabled }}
 {{- $text := .Files.Get "files/rules.yml" }}
 {{- with .Values.nameOverride }}
   {{- /* The monitors name the job after it. */}}

@@ -14,7 +14,7 @@ subjects:
     namespace: {{ include "exporter.namespace" .root | quote }}
 {{- end }}
 
-{{- if and (include "exporter.enabled" .) .Values.rbac.create }}
+{{- if and .Values.enabled .Values.rbac.create }}
 {{- $metadata := omit (include "exporter.metadata" (list .) | fromYaml) "namespace" }}
 {{- /* GKE Autopilot, which has this API, allows no Role in kube-system. */}}
 {{- $namespaced := and .Values.rbac.namespacedRoles (not (.Capabilities.APIVersions.Has "auto.gke.io/v1")) }}

@@ -1,4 +1,4 @@
-{{- if and (include "exporter.enabled" .) (or .Values.service.enabled .Values.serviceMonitor.enabled) }}
+{{- if and .Values.enabled (or .Values.service.enabled .Values.serviceMonitor.enabled) }}
 {{- $metadata := include "exporter.metadata" (list .) | fromYaml }}
 apiVersion: v1
 kind: Service

@@ -1,4 +1,4 @@
-{{- if and (include "exporter.enabled" .) .Values.serviceAccount.create }}
+{{- if and .Values.enabled .Values.serviceAccount.create }}
 {{- $annotations := deepCopy (.Values.serviceAccount.annotations | default dict) }}
 {{- with .Values.aws.roleARN }}{{ $_ := set $annotations "eks.amazonaws.com/role-arn" . }}{{ end }}
 {{- with .Values.azure.clientID }}{{ $_ := set $annotations "azure.workload.identity/client-id" . }}{{ end }}

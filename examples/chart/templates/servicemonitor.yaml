@@ -1,4 +1,4 @@
-{{- if and (include "exporter.enabled" .) .Values.serviceMonitor.enabled }}
+{{- if and .Values.enabled .Values.serviceMonitor.enabled }}
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:

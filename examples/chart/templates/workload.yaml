@@ -1,4 +1,4 @@
-{{- if include "exporter.enabled" . }}
+{{- if .Values.enabled }}
 {{- $dir := "/etc/cloud_provider_exporter" }}
 {{- /* Whole directories are mounted, since a subPath never sees an edit. */}}
 {{- $volumes := dict "config" (dict "configMap" (dict "name" (include "exporter.name" .))) }}
@@ -30,7 +30,7 @@
 {{- $podLabels := deepCopy (.Values.podLabels | default dict) }}
 {{- if .Values.azure.clientID }}{{ $_ := set $podLabels "azure.workload.identity/use" "true" }}{{ end }}
 {{- $pullSecrets := list }}
-{{- range concat (.Values.global.imagePullSecrets | default list) (.Values.imagePullSecrets | default list) (.Values.image.pullSecrets | default list) }}
+{{- range concat (.Values.global.imagePullSecrets | default list) (.Values.imagePullSecrets | default list) }}
   {{- $pullSecrets = append $pullSecrets (kindIs "string" . | ternary (dict "name" .) .) }}
 {{- end }}
 apiVersion: apps/v1

@@ -24,7 +24,8 @@ const (
 clusterName: 'Plant "A": $(HOME)'
 connectivityURLs: [https://portal.example]
 prefixLabels: true
-image: {registry: registry.example, pullSecrets: [pull]}
+image: {registry: registry.example}
+imagePullSecrets: [pull]
 aws: {roleARN: "arn:aws:iam::012345678901:role/exporter"}
 azure: {clientID: "1", secretName: azure, environmentKey: environment.json}
 proxy: {secretName: proxy}
@@ -86,7 +87,7 @@ func TestChartFiles(t *testing.T) {
 	if helm(t, "") != string(fake.Must(os.ReadFile("examples/kubernetes/manifests.yaml"))) {
 		t.Error("manifests.yaml is out of date: run make generate")
 	}
-	for _, bad := range []string{"clustername=a", "kind=Job", "connectivityURLs={http://a.example}"} {
+	for _, bad := range []string{"clustername=a", "kind=Job", "image.pullSecrets={a}", "connectivityURLs={http://a.example}"} {
 		if out, err := exec.Command("helm", "template", "examples/chart", "--set="+bad).CombinedOutput(); err == nil || !bytes.Contains(out, []byte("schema")) {
 			t.Errorf("%s gives %v: %s", bad, err, out)
 		}

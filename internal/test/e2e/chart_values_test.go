@@ -25,7 +25,7 @@ func TestChartValues(t *testing.T) {
 		{"{kind: Deployment, tolerations: [{key: gpu}], updateStrategy: {type: Recreate}}", []string{"key: gpu", "type: Recreate"}, []string{"rollingUpdate"}},
 		{"{enabled: false, podMonitor: {enabled: true}, dashboard: {enabled: true}}", nil, []string{"kind:"}},
 		{
-			"{global: {imageRegistry: mirror.example, imagePullSecrets: [a, {name: b}]}, image: {pullSecrets: [c], digest: '" + digest + "'}}",
+			"{global: {imageRegistry: mirror.example, imagePullSecrets: [a, {name: b}]}, imagePullSecrets: [c], image: {digest: '" + digest + "'}}",
 			[]string{`"mirror.example/cloud-provider-exporter:` + version() + "@" + digest, "- name: a\n", "- name: b\n", "- name: c\n"}, nil,
 		},
 		{"{fullnameOverride: full, namespaceOverride: other}", []string{`name: "full"`, "namespace: other"}, []string{"monitoring"}},

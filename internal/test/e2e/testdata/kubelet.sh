@@ -22,11 +22,7 @@ values=(--set 'extraArgs={--metadata.endpoint=http://127.0.0.1:1,--path.sysfs=/n
 helm install $release "$old_chart" "${values[@]}"
 rolled_out
 
-# Both kinds of upgrade give the same objects.
-helm upgrade $release "$chart" --reuse-values
-reused=$(helm get manifest $release)
-helm upgrade $release "$chart" --reset-values "${values[@]}"
-test "$reused" = "$(helm get manifest $release)"
+helm upgrade $release "$chart" --reset-then-reuse-values
 rolled_out
 serves 'zone="rack-7"'
 
