@@ -20,9 +20,9 @@ linters:
         interfaces:
           files: ["**/provider/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd]
+          allow: [$gostd, github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact]
         fact:
-          files: ["**/internal/fact/*.go", "**/internal/logqueue/*.go", "!$test"]
+          files: ["**/internal/fact/*.go", "!$test"]
           list-mode: strict
           allow: [$gostd]
         detection:

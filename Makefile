@@ -50,7 +50,7 @@ demo:
 	go run ./examples/demo
 
 bench: build
-	go run ./internal/test/bench ./$(NAME) .tools/bin/prometheus-node-exporter $(PARTS)
+	go run ./internal/test/bench ./$(NAME) .tools/bin/node_exporter $(PARTS)
 
 release:
 	$(PACKAGE) dist packages image

@@ -2,6 +2,9 @@
 //go:debug x509negativeserial=1
 
 // Command cloud_provider_exporter tells Prometheus where a node runs, and how it knows.
+//
+// app.Run binds the flags to auto.Settings, gives the detector from auto.New to
+// collector.New, and then serves or prints.
 package main
 
 import (
@@ -18,7 +21,7 @@ import (
 	"github.com/prometheus/common/version"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
 //go:embed VERSION
@@ -30,7 +33,7 @@ func main() {
 
 	limitRuntime()
 
-	host := fetch.SystemHost()
+	host := provider.Host{Getenv: os.Getenv, Hostname: os.Hostname}
 	if code, ran := app.RunAsService(host); ran {
 		os.Exit(code)
 	}

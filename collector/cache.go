@@ -2,7 +2,6 @@ package collector
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"sync"
 	"time"
@@ -17,89 +16,73 @@ const (
 
 // cache holds the last snapshot and runs one refresh at a time. It has no
 // timer: an exporter that nobody scrapes sends no request.
-//
-// Lock order: publishing, then mu, then the companion's or the metrics' lock.
-// Scrapes take mu, so nothing is logged while it is held.
 type cache struct {
 	ttl time.Duration
 	// detect is given the last result, or nil.
 	detect func(ctx context.Context, last *fact.Snapshot) *fact.Snapshot
-	// observe sees each snapshot before any reader does, and published sees it afterwards.
-	observe, published func(*fact.Snapshot)
-	// companion may be nil.
-	companion fact.Companion
+	// observe sees each snapshot before any reader does. It runs under mu, so it must not block.
+	observe func(*fact.Snapshot)
 
-	// first is closed when there is a result, or never will be.
-	first      chan struct{}
-	closeFirst func()
-	running    sync.WaitGroup
-	publishing sync.Mutex
+	// ready ends when there is something to serve, and detected when a detection has
+	// ended. Both also end when the cache is closed.
+	ready, detected       context.Context
+	setReady, setDetected context.CancelFunc
+	running               sync.WaitGroup
 
+	// Scrapes take mu, so nothing is logged while it is held.
 	mu     sync.Mutex
 	closed bool
 	// cancel ends the refresh in flight. It is nil if there is none.
-	cancel   context.CancelFunc
-	last     *fact.Snapshot
-	at       time.Time
-	lifetime time.Duration
-	// failures counts how many times in a row each source has failed.
-	failures [fact.NumSources]int
+	cancel  context.CancelFunc
+	last    *fact.Snapshot
+	expires time.Time
+	// backOff is how long a result lived after each source last failed, or 0.
+	backOff [fact.NumSources]time.Duration
 }
 
-// newCache returns an empty cache. RefreshIfExpired begins the first detection.
-func newCache(ttl time.Duration, detect func(context.Context, *fact.Snapshot) *fact.Snapshot, observe, published func(*fact.Snapshot)) *cache {
-	c := &cache{ttl: max(ttl, minTTL), detect: detect, observe: observe, published: published, first: make(chan struct{})}
-	c.closeFirst = sync.OnceFunc(func() { close(c.first) })
+// newCache returns an empty cache. refreshIfExpired begins the first detection.
+func newCache(ttl time.Duration, detect func(context.Context, *fact.Snapshot) *fact.Snapshot, observe func(*fact.Snapshot)) *cache {
+	c := &cache{ttl: max(ttl, minTTL), detect: detect, observe: observe}
+	c.detected, c.setDetected = context.WithCancel(context.Background())
+	c.ready, c.setReady = context.WithCancel(c.detected)
 	return c
 }
 
-// Wait implements fact.Cache.
-func (c *cache) Wait(ctx context.Context) {
-	select {
-	case <-c.first:
-	case <-ctx.Done():
-	}
-}
-
-// Last implements fact.Cache.
-func (c *cache) Last() *fact.Snapshot {
+// current returns the last result, or nil.
+func (c *cache) current() *fact.Snapshot {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.last
 }
 
-// RefreshIfExpired implements fact.Cache.
-func (c *cache) RefreshIfExpired() {
+func (c *cache) refreshIfExpired() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	lifetime := c.lifetime
-	if c.companion != nil {
-		lifetime = min(lifetime, backOff(c.companion.Failures()))
-	}
-	if c.cancel == nil && time.Since(c.at) >= lifetime {
+	if c.cancel == nil && !time.Now().Before(c.expires) {
 		c.start()
 	}
 }
 
-// Restart implements fact.Cache. The cancelled refresh publishes nothing.
-func (c *cache) Restart() {
+// restart cancels any refresh in flight, which then publishes nothing, and starts another.
+func (c *cache) restart() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.cancel != nil {
 		c.cancel()
 	}
-	clear(c.failures[:])
+	clear(c.backOff[:])
 	c.start()
 }
 
 // close ends any refresh and waits for it. The last result stays readable.
 func (c *cache) close() {
 	c.mu.Lock()
-	if c.closed = true; c.cancel != nil {
+	c.closed = true
+	if c.cancel != nil {
 		c.cancel()
 	}
 	c.mu.Unlock()
-	c.closeFirst()
+	c.setDetected()
 	c.running.Wait()
 }
 
@@ -107,54 +90,48 @@ func (c *cache) start() {
 	if c.closed {
 		return
 	}
-	if c.companion != nil {
-		c.companion.Start()
-	}
 	ctx, cancel := context.WithCancel(context.Background())
 	c.cancel = cancel
 	last := c.last
 	c.running.Go(func() {
 		defer cancel()
-		s := c.detect(ctx, last)
-		c.publishing.Lock()
-		defer c.publishing.Unlock()
-		if c.publish(ctx, s) {
-			c.published(s)
-			c.closeFirst()
-		}
+		c.publish(ctx, c.detect(ctx, last))
 	})
 }
 
+// publishSaved serves a result from before a restart, unless there is one already.
+func (c *cache) publishSaved(s *fact.Snapshot) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if s != nil && c.last == nil && !c.closed {
+		c.observe(s)
+		c.last = s
+		c.setReady()
+	}
+}
+
 // publish makes s the current result, unless its refresh has been cancelled.
-func (c *cache) publish(ctx context.Context, s *fact.Snapshot) bool {
+func (c *cache) publish(ctx context.Context, s *fact.Snapshot) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if ctx.Err() != nil {
-		return false
+		return
 	}
 	c.observe(s)
 	// The jitter keeps nodes that started together from refreshing together.
 	lifetime := c.ttl - rand.N(c.ttl/10)
 	// Back-off is per source: one that always fails, as behind hop limit 1, must
 	// not slow the recovery of another.
-	var failures [fact.NumSources]int
+	var backOff [fact.NumSources]time.Duration
 	for _, a := range s.Attempts {
 		switch {
 		case !a.RetryAt.IsZero(): // nothing would be asked any sooner
 			lifetime = min(lifetime, max(time.Until(a.RetryAt), minTTL))
 		case a.Outcome == fact.Failed:
-			failures[a.Source] = c.failures[a.Source] + 1
-			lifetime = min(lifetime, backOff(failures[a.Source]))
+			backOff[a.Source] = min(max(2*c.backOff[a.Source], firstBackOff), c.ttl)
+			lifetime = min(lifetime, backOff[a.Source])
 		}
 	}
-	c.last, c.at, c.lifetime, c.failures, c.cancel = s, time.Now(), lifetime, failures, nil
-	return true
-}
-
-// backOff returns how long a result may live after this many failures in a row.
-func backOff(failures int) time.Duration {
-	if failures < 1 || failures > 32 {
-		return math.MaxInt64
-	}
-	return firstBackOff << (failures - 1)
+	c.last, c.expires, c.backOff, c.cancel = s, time.Now().Add(lifetime), backOff, nil
+	c.setDetected()
 }

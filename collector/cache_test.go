@@ -54,7 +54,7 @@ func (s *source) lives() (seconds []int) {
 func run(t *testing.T, ttl time.Duration, test func(*testing.T, *source, *cache)) {
 	synctest.Test(t, func(t *testing.T) {
 		s := &source{}
-		c := newCache(ttl, s.detect, func(*fact.Snapshot) { s.seen++ }, func(*fact.Snapshot) {})
+		c := newCache(ttl, s.detect, func(*fact.Snapshot) { s.seen++ })
 		defer c.close()
 		test(t, s, c)
 	})
@@ -62,7 +62,7 @@ func run(t *testing.T, ttl time.Duration, test func(*testing.T, *source, *cache)
 
 func scrapeFor(c *cache, d time.Duration) {
 	for end := time.Now().Add(d); time.Now().Before(end); time.Sleep(100 * time.Millisecond) {
-		c.RefreshIfExpired()
+		c.refreshIfExpired()
 	}
 }
 
@@ -85,16 +85,16 @@ func TestShortTTLMeansASecond(t *testing.T) {
 
 func TestOnlyAScrapeRefreshesAndNoneWaits(t *testing.T) {
 	run(t, time.Minute, func(t *testing.T, s *source, c *cache) {
-		c.RefreshIfExpired()
-		c.Wait(t.Context())
+		c.refreshIfExpired()
+		<-c.ready.Done()
 		time.Sleep(time.Hour)
 		before := time.Now()
 		for range 50 {
-			c.Wait(t.Context())
-			c.RefreshIfExpired()
+			<-c.ready.Done()
+			c.refreshIfExpired()
 		}
-		if synctest.Wait(); c.Last().Node != "1" || time.Since(before) != 0 || len(s.lives()) != 1 {
-			t.Errorf("result %s after %s and %d refreshes", c.Last().Node, time.Since(before), len(s.lives()))
+		if synctest.Wait(); c.current().Node != "1" || time.Since(before) != 0 || len(s.lives()) != 1 {
+			t.Errorf("result %s after %s and %d refreshes", c.current().Node, time.Since(before), len(s.lives()))
 		}
 	})
 }
@@ -116,11 +116,11 @@ func TestBackOffDoublesForEachSource(t *testing.T) {
 
 func TestRestartDropsTheRefreshInFlight(t *testing.T) {
 	run(t, time.Minute, func(t *testing.T, s *source, c *cache) {
-		c.RefreshIfExpired()
+		c.refreshIfExpired()
 		time.Sleep(500 * time.Millisecond)
-		c.Restart()
-		if c.Wait(t.Context()); c.Last().Node != "2" || s.seen != 1 {
-			t.Errorf("result %s, of %d observed", c.Last().Node, s.seen)
+		c.restart()
+		if <-c.ready.Done(); c.current().Node != "2" || s.seen != 1 {
+			t.Errorf("result %s, of %d observed", c.current().Node, s.seen)
 		}
 	})
 }

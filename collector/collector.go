@@ -10,15 +10,24 @@ import (
 	"context"
 	"log/slog"
 	"math"
+	"os"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/custom"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/logqueue"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
+)
+
+const (
+	// savedAfter is how long the first detection may take before a saved result is served.
+	savedAfter = time.Second
+	// lastPollTimeout and logTimeout fit in the five seconds that a shutdown may take.
+	lastPollTimeout = 1500 * time.Millisecond
+	logTimeout      = 500 * time.Millisecond
 )
 
 // Option configures a Collector.
@@ -74,6 +83,10 @@ type Collector struct {
 	metrics  *metrics
 	poller   *poller
 	notices  noticeMetrics
+	changes  *changeLog
+	// savedTimer is nil unless the detector may have a saved result.
+	savedTimer *time.Timer
+	stopping   sync.Once
 }
 
 // New returns a Collector and begins its first detection. Close it when it is
@@ -84,22 +97,22 @@ func New(detector provider.Detector, opts ...Option) *Collector {
 		opt(&o)
 	}
 	o.timeout = cmp.Or(max(o.timeout, 0), fact.DefaultTimeout)
-	o.logger = logqueue.Wrap(cmp.Or(o.logger, slog.New(slog.DiscardHandler)))
+	o.logger = cmp.Or(o.logger, slog.New(slog.DiscardHandler))
 
-	c := &Collector{detector: detector, options: o, metrics: newMetrics(o.prefixLabels), poller: &poller{logger: o.logger}, notices: newNoticeMetrics()}
-	c.reader.Grace = 500 * time.Millisecond // longer than that of the guards inside a built-in detector
-	changes := &changeLog{logger: o.logger}
-	c.cache = newCache(o.ttl, c.detect, c.metrics.observe, func(s *fact.Snapshot) {
-		changes.log(s)
-		c.poller.follow(s.Notices)
-	})
-	if user, ok := detector.(fact.CacheUser); ok {
-		c.cache.companion = user.Attach(struct {
-			*cache
-			*poller
-		}{c.cache, c.poller})
+	c := &Collector{
+		detector: detector, options: o, metrics: newMetrics(o.prefixLabels), notices: newNoticeMetrics(),
+		poller: &poller{logger: o.logger}, changes: &changeLog{logger: o.logger},
 	}
-	c.cache.RefreshIfExpired()
+	c.reader.Grace = 2 * time.Second // longer than a built-in detector takes to end after its deadline
+	c.cache = newCache(o.ttl, c.detect, c.observe)
+	c.cache.refreshIfExpired()
+	if saved, ok := detector.(provider.SavedDetector); ok {
+		c.savedTimer = time.AfterFunc(savedAfter, func() {
+			if c.cache.current() == nil {
+				c.cache.publishSaved(saved.Saved().Detail)
+			}
+		})
+	}
 	return c
 }
 
@@ -107,16 +120,30 @@ func (c *Collector) detect(ctx context.Context, last *fact.Snapshot) *fact.Snaps
 	ctx, cancel := context.WithTimeout(ctx, c.options.timeout)
 	defer cancel()
 	s, _ := c.reader.Read(ctx, c.detector, last) // the snapshot has the failure
-	if s.Node == "" && len(s.Attempts) == 1 && s.Attempts[0].Source == fact.Custom {
-		// The public interfaces have no method for the node's name.
-		host := fetch.SystemHost()
-		if name, err := host.NodeName(""); err == nil {
-			if s.Node = name; host.Getenv("KUBERNETES_SERVICE_HOST") == "" {
-				s.Node = cmp.Or(name, host.MachineName())
-			}
-		}
+	if s.Node == "" && s.Attempts != nil && s.Attempts[0].Source == fact.Custom {
+		s.Node = nodeName()
 	}
 	return s
+}
+
+// nodeName is for a program's own provider, whose interface has no method for it.
+func nodeName() string {
+	name := strings.TrimSpace(os.Getenv("NODE_NAME"))
+	if name == "" && os.Getenv("KUBERNETES_SERVICE_HOST") == "" { // in a pod the host name is the pod's
+		name, _ = os.Hostname()
+	}
+	if fact.CheckValue(name) != nil {
+		return ""
+	}
+	return name
+}
+
+func (c *Collector) observe(s *fact.Snapshot) {
+	c.metrics.observe(s)
+	c.poller.follow(s.Notices)
+	if !s.Restored {
+		c.changes.logInBackground(s)
+	}
 }
 
 // Describe implements prometheus.Collector.
@@ -130,17 +157,73 @@ func (c *Collector) Describe(ch chan<- *prometheus.Desc) {
 func (c *Collector) Collect(ch chan<- prometheus.Metric) {
 	if c.options.maxWait > 0 {
 		ctx, cancel := context.WithTimeout(context.Background(), c.options.maxWait)
-		c.cache.Wait(ctx)
+		c.Wait(ctx)
 		cancel()
 	}
 	c.metrics.Collect(ch)
-	c.notices.collect(ch, c.poller.Notices())
-	c.cache.RefreshIfExpired()
+	c.notices.collect(ch, c.poller.status())
+	c.Refresh()
+}
+
+// Wait returns when there is a result, the Collector is closed, or ctx ends.
+func (c *Collector) Wait(ctx context.Context) {
+	select {
+	case <-c.cache.ready.Done():
+	case <-ctx.Done():
+	}
+}
+
+// Last returns the result that a scrape would get, which is zero while there is
+// none. It starts no refresh.
+func (c *Collector) Last() provider.Result {
+	s := c.cache.current()
+	if status := c.poller.status(); s != nil && status != nil {
+		s = new(*s)
+		s.NoticeStatus = status
+	}
+	return provider.Result{Detail: s}
+}
+
+// Refresh starts a detection if the result has expired, as a scrape does. It returns at once.
+func (c *Collector) Refresh() {
+	c.cache.refreshIfExpired()
+}
+
+// Restart cancels any detection in flight and starts another, as is needed after
+// a change of the settings. It returns at once.
+func (c *Collector) Restart() {
+	c.cache.restart()
+}
+
+// Finish is Close for a program that collects once. It waits for the first
+// detection and, until ctx ends, for the first poll for notices.
+func (c *Collector) Finish(ctx context.Context) {
+	<-c.cache.detected.Done()
+	c.stop(func() { c.poller.stopAfterFirstPoll(ctx) }, logTimeout)
 }
 
 // Close ends any detection in flight and starts no more. With notices turned on
 // it polls once more, for up to 1.5 seconds, so that the log has a last notice.
 func (c *Collector) Close() {
-	c.cache.close()
-	c.poller.close()
+	ctx, cancel := context.WithTimeout(context.Background(), lastPollTimeout)
+	defer cancel()
+	c.stop(func() { c.poller.stopWithLastPoll(ctx) }, lastPollTimeout+logTimeout)
+}
+
+// stop waits for the polls and the log for a limited time, since the log may be blocked.
+func (c *Collector) stop(stopPolls func(), limit time.Duration) {
+	c.stopping.Do(func() {
+		if c.savedTimer != nil {
+			c.savedTimer.Stop()
+		}
+		c.cache.close()
+		stopPolls()
+		ctx, done := context.WithTimeout(context.Background(), limit)
+		go func() {
+			defer done()
+			c.poller.running.Wait()
+			c.changes.running.Wait()
+		}()
+		<-ctx.Done()
+	})
 }

@@ -48,7 +48,9 @@ func ExampleWithMaxWait() {
 	registry.MustRegister(c)
 
 	// The program's other metrics are not held up while the detection runs.
-	_, err := registry.Gather()
-	fmt.Println(err)
-	// Output: <nil>
+	families, _ := registry.Gather()
+	for _, family := range families {
+		fmt.Println(family.GetName())
+	}
+	// Output: cloud_provider_detection_duration_seconds
 }

@@ -4,14 +4,23 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"sync"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
 // changeLog logs how each snapshot differs from the one before, so a state that
-// lasts is logged once. It is not safe for concurrent use.
+// lasts is logged once.
 type changeLog struct {
-	logger   *slog.Logger
+	logger  *slog.Logger
+	running sync.WaitGroup
+
+	mu sync.Mutex
+	// next is the newest snapshot that has not been logged, and busy is set while a goroutine will take it.
+	next *fact.Snapshot
+	busy bool
+
+	// Only that goroutine uses these.
 	labels   labels
 	failing  [fact.NumSources]failure
 	warnings []string
@@ -28,6 +37,30 @@ type labels struct {
 type failure struct {
 	reason   fact.Reason
 	panicked bool
+}
+
+// logInBackground returns at once. While the log is blocked, only the newest snapshot waits for it.
+func (l *changeLog) logInBackground(s *fact.Snapshot) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.next = s
+	if l.busy {
+		return
+	}
+	l.busy = true
+	l.running.Go(func() {
+		for s := l.take(); s != nil; s = l.take() {
+			l.log(s)
+		}
+	})
+}
+
+func (l *changeLog) take() *fact.Snapshot {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	s := l.next
+	l.next, l.busy = nil, s != nil
+	return s
 }
 
 func (l *changeLog) log(s *fact.Snapshot) {
@@ -70,15 +103,19 @@ func (l *changeLog) logAttempts(s *fact.Snapshot) {
 	for _, a := range s.Attempts {
 		logger := l.logger.With("source", a.Source, "target", a.Target)
 		was, now := l.failing[a.Source], failure{a.Problem.Reason, a.Problem.Stack != ""}
+		answered := a.Outcome == fact.OK || a.Outcome == fact.NoValue
 		switch {
 		case a.Outcome == fact.Failed && !failed[a.Source] && now != was:
 			l.failing[a.Source] = now
 			logger.LogAttrs(context.Background(), slog.LevelWarn, "A source is failing", problemAttrs(&a.Problem)...)
-		case (a.Outcome == fact.OK || a.Outcome == fact.NoValue) && was != failure{} && !s.Failed(a.Source):
+		case answered && was != failure{} && !s.Failed(a.Source):
 			l.failing[a.Source] = failure{}
 			logger.Info("A source answers again")
 		default:
 			logger.Debug("Attempt", "outcome", a.Outcome, "cause", a.Problem.Cause, "took", a.Took)
+		}
+		if a.Problem.Detail != "" {
+			logger.Debug("The cause in detail", "err", a.Problem.Detail)
 		}
 		failed[a.Source] = failed[a.Source] || a.Outcome == fact.Failed
 	}

@@ -89,18 +89,8 @@ func (m *metrics) observe(s *fact.Snapshot) {
 		m.detections.WithLabelValues(m.provider, "true")
 		m.detections.WithLabelValues(m.provider, "false")
 	}
-	m.detections.WithLabelValues(m.provider, strconv.FormatBool(s.Success())).Inc()
-	m.duration.Observe(s.Took.Seconds())
-	for _, call := range s.Calls {
-		m.calls.WithLabelValues(m.provider, string(call.Method)).Observe(call.Took.Seconds())
-	}
-	for _, a := range s.Attempts {
-		if method := a.Source.Method(); a.Outcome == fact.Failed && !a.Repeated && method != "" {
-			m.failures.WithLabelValues(string(method), string(a.Problem.Reason)).Inc()
-		}
-	}
-	if s.Success() {
-		m.succeededAt = fact.Timestamp(s.At)
+	if !s.Restored {
+		m.count(s)
 	}
 
 	v := s.Values()
@@ -108,7 +98,7 @@ func (m *metrics) observe(s *fact.Snapshot) {
 		gauge(m.info, 1, m.provider, s.Cloud.Name,
 			v[fact.Cluster], v[fact.Region], v[fact.Zone], v[fact.InstanceType], v[fact.AccountID], s.Node),
 		gauge(m.instanceInfo, 1, s.Node, v[fact.InstanceID], v[fact.CapacityType], v[fact.NodePool], v[fact.ZoneID]),
-		gauge(m.success, fact.Bit(s.Success())),
+		gauge(m.success, fact.BoolToFloat(s.Success())),
 		gauge(m.lastSuccess, m.succeededAt),
 	}
 	if s.Tags != nil {
@@ -122,6 +112,22 @@ func (m *metrics) observe(s *fact.Snapshot) {
 		if f.Primary() && v[f] != "" {
 			m.constant = append(m.constant, gauge(m.sourceInfo, 1, f.String(), s.Fields[f].Source.String()))
 		}
+	}
+}
+
+func (m *metrics) count(s *fact.Snapshot) {
+	m.detections.WithLabelValues(m.provider, strconv.FormatBool(s.Success())).Inc()
+	m.duration.Observe(s.Took.Seconds())
+	for _, call := range s.Calls {
+		m.calls.WithLabelValues(m.provider, string(call.Method)).Observe(call.Took.Seconds())
+	}
+	for _, a := range s.Attempts {
+		if method := a.Source.Method(); a.Outcome == fact.Failed && !a.Repeated && method != "" {
+			m.failures.WithLabelValues(string(method), string(a.Problem.Reason)).Inc()
+		}
+	}
+	if s.Success() {
+		m.succeededAt = fact.UnixSeconds(s.At)
 	}
 }
 

@@ -29,7 +29,8 @@ func newNoticeTracker(kinds []fact.NoticeKind, logger *slog.Logger) noticeTracke
 }
 
 // update takes a poll's result. A failed poll can add a notice, and removes none.
-func (t *noticeTracker) update(found []fact.Notice, problem *fact.Problem) *fact.NoticeStatus {
+// It returns the notices that are new.
+func (t *noticeTracker) update(found []fact.Notice, problem *fact.Problem) (added []fact.Notice) {
 	before := t.status
 	now := &fact.NoticeStatus{Kinds: before.Kinds, Known: before.Known || problem == nil, Seen: maps.Clone(before.Seen), At: time.Now(), Problem: problem}
 	if problem != nil {
@@ -46,19 +47,26 @@ func (t *noticeTracker) update(found []fact.Notice, problem *fact.Problem) *fact
 		if len(now.Pending) == maxNotices || slices.ContainsFunc(now.Pending, same) {
 			continue
 		}
-		if now.Pending = append(now.Pending, n); !slices.ContainsFunc(before.Pending, same) && t.isNew(n) {
+		now.Pending = append(now.Pending, n)
+		if !slices.ContainsFunc(before.Pending, same) && t.isNew(n) {
 			now.Seen[n.Kind]++
-			t.logNotice(n)
+			added = append(added, n)
 		}
 	}
-	switch {
+	t.status = now
+	return added
+}
+
+func (t *noticeTracker) log(before *fact.NoticeStatus, added []fact.Notice) {
+	for _, n := range added {
+		t.logNotice(n)
+	}
+	switch problem := t.status.Problem; {
 	case problem != nil && (before.Problem == nil || before.Problem.Reason != problem.Reason):
 		t.logger.LogAttrs(context.Background(), slog.LevelWarn, "Polling for notices is failing", problemAttrs(problem)...)
 	case problem == nil && before.Problem != nil:
 		t.logger.Info("Polling for notices succeeds again")
 	}
-	t.status = now
-	return now
 }
 
 func (t *noticeTracker) isNew(n fact.Notice) bool {
@@ -108,7 +116,8 @@ func (m noticeMetrics) collect(ch chan<- prometheus.Metric, status *fact.NoticeS
 	if status == nil {
 		return
 	}
-	if ch <- gauge(m.success, fact.Bit(status.Success())); !status.Known {
+	ch <- gauge(m.success, fact.BoolToFloat(status.Success()))
+	if !status.Known {
 		return
 	}
 	for _, kind := range status.Kinds {
@@ -122,10 +131,10 @@ func (m noticeMetrics) collect(ch chan<- prometheus.Metric, status *fact.NoticeS
 				deadline = n.Deadline
 			}
 		}
-		ch <- gauge(m.pending, fact.Bit(pending), string(kind))
+		ch <- gauge(m.pending, fact.BoolToFloat(pending), string(kind))
 		ch <- prometheus.MustNewConstMetric(m.total, prometheus.CounterValue, float64(status.Seen[kind]), string(kind))
 		if !deadline.IsZero() {
-			ch <- gauge(m.deadline, fact.Timestamp(deadline), string(kind))
+			ch <- gauge(m.deadline, fact.UnixSeconds(deadline), string(kind))
 		}
 	}
 }

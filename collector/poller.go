@@ -11,119 +11,116 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
-const (
-	maxPollBackOff = time.Minute
-	// lastPollTimeout fits in the five seconds that a shutdown may take.
-	lastPollTimeout = 1500 * time.Millisecond
-)
+const maxPollBackOff = time.Minute
 
 // poller polls the detected cloud for notices. While no snapshot has a source
-// of notices it has no goroutine.
+// of notices it has no goroutine. None of its methods waits for the log.
 type poller struct {
-	logger *slog.Logger
-	// status is nil while there is no source. Scrapes read only this.
-	status atomic.Pointer[fact.NoticeStatus]
-
-	mu      sync.Mutex
-	current *polling
-	closed  bool
+	logger  *slog.Logger
+	running sync.WaitGroup
+	// current is nil while there is no source.
+	current atomic.Pointer[polling]
 }
 
 // polling is the polls of one source.
 type polling struct {
-	source  *fact.NoticeSource
+	source *fact.NoticeSource
+	status atomic.Pointer[fact.NoticeStatus]
+	cancel context.CancelFunc
+	// polled is closed after the first poll.
+	polled chan struct{}
+	// lastPoll, if it holds a context when the polls are cancelled, has one more sent within it.
+	lastPoll chan context.Context
+
+	// Only the goroutine of run uses these.
 	tracker noticeTracker
 	guard   fetch.Guard
-	cancel  context.CancelFunc
-	// first is closed after the first poll, and done when the goroutine ends.
-	first, done chan struct{}
 }
 
 // follow starts, keeps or stops polling to match a snapshot's source, which may be nil.
+// Calls must not overlap.
 func (p *poller) follow(source *fact.NoticeSource) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.closed || p.current != nil && source != nil && p.current.source.Name == source.Name {
+	old := p.current.Load()
+	if old != nil && source != nil && old.source.Name == source.Name {
 		return
 	}
-	p.stop()
-	if p.status.Store(nil); source == nil {
+	if old != nil {
+		old.cancel()
+	}
+	if source == nil {
+		p.current.Store(nil)
 		return
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	polls := &polling{source: source, tracker: newNoticeTracker(source.Kinds, p.logger), cancel: cancel, first: make(chan struct{}), done: make(chan struct{})}
-	p.current = polls
-	p.status.Store(polls.tracker.status)
-	go p.run(ctx, polls)
+	polls := &polling{
+		source: source, tracker: newNoticeTracker(source.Kinds, p.logger),
+		cancel: cancel, polled: make(chan struct{}), lastPoll: make(chan context.Context, 1),
+	}
+	polls.status.Store(polls.tracker.status)
+	p.current.Store(polls)
+	p.running.Go(func() { polls.run(ctx) })
 }
 
-func (p *poller) run(ctx context.Context, polls *polling) {
-	defer close(polls.done)
-	closeFirst := sync.OnceFunc(func() { close(polls.first) })
-	defer closeFirst()
-	interval := polls.source.Interval
-	for backOff := interval; ; {
+func (p *polling) run(ctx context.Context) {
+	closePolled := sync.OnceFunc(func() { close(p.polled) })
+	interval := p.source.Interval
+	for backOff := interval; ctx.Err() == nil; {
 		wait := interval
-		if p.poll(ctx, polls) {
+		if p.poll(ctx) {
 			backOff = interval
 		} else {
 			wait, backOff = backOff, max(min(2*backOff, maxPollBackOff), interval)
 		}
-		closeFirst()
+		closePolled()
 		select {
 		case <-ctx.Done():
-			return
 		case <-time.After(wait):
 		}
 	}
+	closePolled()
+	select {
+	case last := <-p.lastPoll:
+		p.poll(last)
+	default:
+	}
 }
 
-func (p *poller) poll(ctx context.Context, polls *polling) (succeeded bool) {
-	notices, err := fetch.Guarded(ctx, &polls.guard, func() ([]fact.Notice, error) { return polls.source.Poll(ctx) })
+func (p *polling) poll(ctx context.Context) (succeeded bool) {
+	notices, err := fetch.Guarded(ctx, &p.guard, func() ([]fact.Notice, error) { return p.source.Poll(ctx) })
 	if err != nil && ctx.Err() != nil && notices == nil { // it was cut off, which says nothing about the cloud
 		return false
 	}
-	p.status.Store(polls.tracker.update(notices, fact.ProblemOf(err)))
+	before := p.tracker.status
+	added := p.tracker.update(notices, fact.ProblemOf(err))
+	p.status.Store(p.tracker.status)
+	p.tracker.log(before, added)
 	return err == nil
 }
 
-// stop ends the polls, and returns them. The caller holds mu.
-func (p *poller) stop() *polling {
-	polls := p.current
-	if p.current = nil; polls != nil {
-		polls.cancel()
-		<-polls.done
+// status returns what the polls have found, or nil if there is no source.
+func (p *poller) status() *fact.NoticeStatus {
+	if polls := p.current.Load(); polls != nil {
+		return polls.status.Load()
 	}
-	return polls
+	return nil
 }
 
-// close polls once more. A shutdown is often the result of a notice that came
-// since the last poll, and the log should have it.
-func (p *poller) close() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.closed = true
-	if polls := p.stop(); polls != nil {
-		ctx, cancel := context.WithTimeout(context.Background(), lastPollTimeout)
-		defer cancel()
-		p.poll(ctx, polls)
-	}
-}
-
-// Notices implements fact.Cache.
-func (p *poller) Notices() *fact.NoticeStatus {
-	return p.status.Load()
-}
-
-// FinishPolling implements fact.Cache.
-func (p *poller) FinishPolling(ctx context.Context) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.closed = true; p.current != nil {
+// stopAfterFirstPoll waits for that poll, or until ctx ends.
+func (p *poller) stopAfterFirstPoll(ctx context.Context) {
+	if polls := p.current.Load(); polls != nil {
 		select {
-		case <-p.current.first:
+		case <-polls.polled:
 		case <-ctx.Done():
 		}
+		polls.cancel()
 	}
-	p.stop()
+}
+
+// stopWithLastPoll has one more poll sent within ctx. A shutdown is often the
+// result of a notice that came since the last poll, and the log should have it.
+func (p *poller) stopWithLastPoll(ctx context.Context) {
+	if polls := p.current.Load(); polls != nil {
+		polls.lastPoll <- ctx
+		polls.cancel()
+	}
 }

@@ -1,8 +1,8 @@
 // Package provider defines what a cloud or Kubernetes provider can say about
 // the node it runs on, and how one is detected.
 //
-// The built-in providers are in the subpackage auto. This package imports no
-// cloud SDK, so a program that only implements a provider stays small.
+// The built-in providers are in the subpackage auto. This package links only the
+// standard library, so a program that only implements a provider stays small.
 package provider
 
 import (

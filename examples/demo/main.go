@@ -18,7 +18,6 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
 )
 
 type member struct {
@@ -101,16 +100,15 @@ func (m member) start(w *fake.World, args []string) (string, error) {
 	if m.prepare != nil {
 		m.prepare(w)
 	}
-	flags, err := app.ParseFlags(slices.Concat(w.Args, []string{w.Trust(), "--cache.ttl=15s"}, args), os.Stdout)
+	flags, err := app.ParseFlags(slices.Concat(w.Args, []string{w.Trust(), "--cache.ttl=15s"}, args), w.Host(), os.Stdout)
 	if err != nil {
 		return "", err
 	}
 	logger := slog.New(slog.DiscardHandler)
-	detector, err := auto.NewDetector(flags.DetectorOptions(w.Host())...)
+	e, err := app.New(flags, logger)
 	if err != nil {
 		return "", err
 	}
-	e := app.New(detector, flags.Exporter, logger)
 	e.Start()
 	return w.Listen(nil, app.Handler(e, flags.Routes, logger)), nil
 }

@@ -9,16 +9,12 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/prometheus/common/promslog"
 	"github.com/prometheus/common/version"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/logqueue"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
 const (
@@ -29,7 +25,7 @@ const (
 
 // Process is what the program gets from the operating system.
 type Process struct {
-	fetch.Host
+	provider.Host
 	Stdout, Stderr io.Writer
 	Hangups        <-chan os.Signal
 	// logHandler, if not nil, replaces the log on stderr.
@@ -50,7 +46,7 @@ func Run(ctx context.Context, args []string, p Process) int {
 		fmt.Fprintf(p.Stderr, "%s: %s\n", Name, strings.Join(strings.Fields(err.Error()), " "))
 		return exitUsage
 	}
-	flags, err := ParseFlags(args, p.Stdout)
+	flags, err := ParseFlags(args, p.Host, p.Stdout)
 	if errors.Is(err, ErrAnswered) {
 		return exitOK
 	} else if err != nil {
@@ -59,13 +55,11 @@ func Run(ctx context.Context, args []string, p Process) int {
 	if err := CheckWebConfig(*flags.Web.WebConfigFile); err != nil {
 		return refuse(err)
 	}
-	logger := logqueue.Wrap(p.logger(flags.Log))
-	defer flush(logger)
-	detector, err := auto.NewDetector(flags.DetectorOptions(p.Host)...)
+	logger := p.logger(flags.Log)
+	e, err := New(flags, logger)
 	if err != nil {
 		return refuse(err)
 	}
-	e := New(detector, flags.Exporter, logger) // Start passes the detector to collector.New
 	defer e.Close()
 
 	switch flags.Command {
@@ -74,7 +68,7 @@ func Run(ctx context.Context, args []string, p Process) int {
 		_ = e.Report().WriteSettings(p.Stdout) // the exit status is the result
 		return exitOK
 	case CommandCheck:
-		if len(flags.Exporter.Targets)+len(e.Current().Settings.Targets) == 0 {
+		if len(e.targets(e.Config())) == 0 {
 			return refuse(errors.New("there is no URL to check: give --connectivity.url, or connectivity_urls in --config.file"))
 		}
 		return checkURLs(ctx, e, p.Stdout)
@@ -83,13 +77,6 @@ func Run(ctx context.Context, args []string, p Process) int {
 	default:
 		return serve(ctx, e, flags, p.Hangups, logger)
 	}
-}
-
-// flush gives a slow log a moment before the process exits.
-func flush(logger *slog.Logger) {
-	ctx, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
-	defer cancel()
-	logqueue.Flush(ctx, logger)
 }
 
 func checkURLs(ctx context.Context, e *Exporter, stdout io.Writer) int {
@@ -104,13 +91,14 @@ func detect(ctx context.Context, e *Exporter, output Output, stdout io.Writer, l
 	e.Start()
 	e.Finish(ctx)
 	report, err := e.Report(), ctx.Err()
+	failed := !report.Success || output.Field != "" && report.Value(output.Field) == ""
 	if err == nil {
-		err = output.Write(report, stdout)
+		err = output.Write(report, failed, stdout)
 	}
 	if err != nil {
 		logger.Error("No result was written", "err", err)
 	}
-	if err != nil || !report.Success || output.Field != "" && report.Value(output.Field) == "" {
+	if err != nil || failed {
 		return exitFailed
 	}
 	return exitOK
@@ -121,15 +109,11 @@ func serve(ctx context.Context, e *Exporter, flags *Flags, hangups <-chan os.Sig
 	e.Start()
 
 	ctx, cancel := context.WithCancel(ctx)
-	var watching sync.WaitGroup
-	defer watching.Wait()
 	defer cancel()
-	watching.Go(func() {
-		e.Watch(ctx, hangups)
-		e.Close() // releases scrapes that wait for a first result, so that they can drain
-	})
+	go e.Watch(ctx, hangups)
+	context.AfterFunc(ctx, e.Close) // releases scrapes that wait for a first result, so that they can drain
 
-	server := NewServer(Handler(e, flags.Routes, logger), flags.Exporter.Timeout, logger)
+	server := NewServer(Handler(e, flags.Routes, logger), flags.Settings.DetectionTimeout, logger)
 	if err := Serve(ctx, server, flags.Web, logger); err != nil {
 		logger.Error("Cannot serve", "err", err)
 		return exitFailed

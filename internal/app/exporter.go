@@ -1,5 +1,5 @@
-// Package app is the program around the collector: flags, HTTP routes, reloads
-// and connectivity checks.
+// Package app is the program around the collector: flags, commands, HTTP routes,
+// the server, and the Windows service.
 package app
 
 import (
@@ -10,144 +10,117 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/collector"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/connectivity"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/logqueue"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
 )
 
 // Name is the program's name.
 const Name = "cloud_provider_exporter"
 
-// Options configures an Exporter, apart from detection.
-type Options struct {
-	TTL time.Duration
-	// Timeout is the limit on one detection, and on one connectivity check.
-	Timeout      time.Duration
-	PrefixLabels bool
-	// Targets, if there are any, replace those of the config file.
-	Targets []config.Target
-}
-
-// Exporter is a collector, with the reloads and connectivity checks that only
-// the program has.
+// Exporter is a detector and its collector, with the connectivity checks that only the program has.
 type Exporter struct {
-	*config.Reloader
-	options   Options
+	*auto.Detector
+	// Collector is nil until Start.
+	Collector *collector.Collector
+	flags     *Flags
 	logger    *slog.Logger
-	detector  provider.Detector
-	checker   *checker
-	collector *collector.Collector
-	cache     fact.Cache
+	checker   *connectivity.Checker
 }
 
-// New returns an Exporter for a detector from package auto. It sends nothing until Start.
-func New(detector provider.Detector, o Options, logger *slog.Logger) *Exporter {
-	logger = logqueue.Wrap(logger)
-	return &Exporter{
-		Reloader: detector.(interface{ Reloader() *config.Reloader }).Reloader(),
-		options:  o, logger: logger, detector: detector, checker: newChecker(o.Timeout, logger),
+// New reads the files that the flags name. It sends nothing until Start.
+func New(flags *Flags, logger *slog.Logger) (*Exporter, error) {
+	detector, err := auto.New(auto.WithSettings(flags.Settings))
+	if err != nil {
+		return nil, err
 	}
+	checker := connectivity.New(flags.TTL, flags.Settings.DetectionTimeout, logger)
+	return &Exporter{Detector: detector, flags: flags, logger: logger, checker: checker}, nil
 }
 
-// attachedDetector is how the Exporter gets the collector's cache.
-type attachedDetector struct {
-	provider.Detector
-	exporter *Exporter
-}
-
-// Attach implements fact.CacheUser.
-func (d attachedDetector) Attach(cache fact.Cache) fact.Companion {
-	d.exporter.cache = cache
-	return d.exporter.checker
-}
-
-// Start begins the first detection.
+// Start begins the first detection and the first connectivity checks.
 func (e *Exporter) Start() {
-	e.Manage(e.reloaded)
-	e.configureChecks(e.Current())
-	if err := e.Current().Err; err != nil {
-		e.logger.Error("The proxy file is bad; whatever needs the proxy fails until it is corrected", "err", err)
-	}
 	options := []collector.Option{
-		collector.WithTTL(e.options.TTL), collector.WithLogger(e.logger),
+		collector.WithTTL(e.flags.TTL), collector.WithLogger(e.logger),
 		// The detector has the real limit. This one only catches a detector that ignores it.
-		collector.WithTimeout(e.options.Timeout + time.Second),
+		collector.WithTimeout(e.flags.Settings.DetectionTimeout + 3*time.Second),
 		// The routes wait themselves, for as long as each request allows.
 		collector.WithMaxWait(0),
 	}
-	if e.options.PrefixLabels {
+	if e.flags.PrefixLabels {
 		options = append(options, collector.WithPrefixedLabels())
 	}
-	e.collector = collector.New(attachedDetector{e.detector, e}, options...)
+	e.OnReload(e.reloaded)
+	e.Collector = collector.New(e.Detector, options...)
+	state := e.Config()
+	e.checker.Restart(state.Route, e.targets(state))
+	if state.Err != nil {
+		e.logger.Error("The proxy file is bad; whatever needs the proxy fails until it is corrected", "err", state.Err)
+	}
 }
 
-func (e *Exporter) configureChecks(state config.State) {
-	targets := e.options.Targets
-	if len(targets) == 0 {
-		targets = state.Settings.Targets
+// targets returns the URLs of the flag, or else those of the config file.
+func (e *Exporter) targets(state config.State) []config.Target {
+	if len(e.flags.Targets) > 0 {
+		return e.flags.Targets
 	}
-	e.checker.configure(state.Route, targets)
+	return state.Targets
 }
 
 func (e *Exporter) reloaded(before, after config.State) {
-	changed := after.Settings != before.Settings
+	changed := after.Loaded != before.Loaded
 	if changed {
-		e.configureChecks(after)
-		e.cache.Restart()
+		e.checker.Restart(after.Route, e.targets(after))
+		e.Collector.Restart()
 	}
+	newError := after.Err != nil && (before.Err == nil || before.Err.Error() != after.Err.Error())
 	switch {
-	case after.Err != nil && (before.Err == nil || before.Err.Error() != after.Err.Error()):
+	case newError:
 		e.logger.Error("Reload failed; the last good settings stay", "err", after.Err)
 	case after.Err == nil && (changed || before.Err != nil):
-		e.logger.Info("Reloaded", "changed", changed, "proxy", cmp.Or(after.Settings.Proxy.Label(), "none"), "proxy_from", after.Settings.ProxyFrom)
+		e.logger.Info("Reloaded", "changed", changed, "proxy", cmp.Or(after.Proxy.Label(), "none"), "proxy_from", after.ProxyFrom)
 	}
 }
 
 // Check tries each connectivity URL once, instead of Start. It detects nothing.
 func (e *Exporter) Check(ctx context.Context) explain.Report {
-	e.checker.logger = slog.New(slog.DiscardHandler) // the report says it all
-	e.configureChecks(e.Current())
-	defer context.AfterFunc(ctx, e.Close)()
-	e.checker.Start()
-	e.checker.wait()
+	// The report says all that the log would.
+	e.checker = connectivity.New(e.flags.TTL, e.flags.Settings.DetectionTimeout, slog.New(slog.DiscardHandler))
+	defer context.AfterFunc(ctx, e.checker.Close)()
+	e.checker.Restart(e.Config().Route, e.targets(e.Config()))
+	e.checker.Wait()
 	return e.Report()
 }
 
 // Close ends all work in flight. The last result stays readable.
 func (e *Exporter) Close() {
-	if e.collector != nil {
-		e.collector.Close()
+	e.checker.Close()
+	if e.Collector != nil {
+		e.Collector.Close()
 	}
-	e.checker.close()
-	e.Current().Route.Close()
-}
-
-// Cache returns the collector's cache, once Start has been called.
-func (e *Exporter) Cache() fact.Cache {
-	return e.cache
+	e.Config().Route.Close()
 }
 
 // Finish waits for the first detection, poll and connectivity checks, and then
 // stops refreshing, so that every view shows that one result.
 func (e *Exporter) Finish(ctx context.Context) {
 	defer context.AfterFunc(ctx, e.Close)()
-	e.cache.Wait(ctx)
-	e.cache.FinishPolling(ctx)
-	e.collector.Close()
-	e.checker.wait()
+	limited, cancel := context.WithTimeout(ctx, e.flags.Settings.DetectionTimeout)
+	defer cancel()
+	e.Collector.Finish(limited)
+	e.checker.Wait()
+	e.checker.Close()
 }
 
 // Report explains the last result. It starts no refresh.
 func (e *Exporter) Report() explain.Report {
-	state := e.Current()
-	var last *fact.Snapshot
-	var notices *fact.NoticeStatus
-	if e.cache != nil {
-		last, notices = e.cache.Last(), e.cache.Notices()
+	state := e.Config()
+	in := explain.Input{
+		Warnings: state.Warnings, Checks: e.checker.Results(), WriteMetrics: e.writeMetrics,
+		Proxy: state.Proxy.Label(), ProxyFrom: state.ProxyFrom, ReloadErr: state.Err, Now: time.Now(),
 	}
-	return explain.New(explain.Input{
-		Snapshot: last, Notices: notices, Warnings: state.Settings.Warnings, Checks: e.checker.results(), WriteMetrics: e.writeMetrics,
-		Proxy: state.Settings.Proxy.Label(), ProxyFrom: state.Settings.ProxyFrom, ReloadErr: state.Err, Now: time.Now(),
-	})
+	if e.Collector != nil {
+		in.Snapshot = e.Collector.Last().Detail
+	}
+	return explain.New(in)
 }

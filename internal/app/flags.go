@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"strings"
+	"time"
 
 	"github.com/alecthomas/kingpin/v2"
 	"github.com/prometheus/common/promslog"
@@ -17,7 +18,7 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
 )
 
@@ -37,39 +38,23 @@ const (
 
 // Flags is a parsed command line.
 type Flags struct {
-	Command  Command
-	Output   Output
-	Exporter Options
-	Routes   RouteOptions
-	Web      *web.FlagConfig
-	Log      promslog.Config
+	Command      Command
+	Settings     auto.Settings
+	TTL          time.Duration
+	PrefixLabels bool
+	// Targets, if there are any, replace those of the config file.
+	Targets []config.Target
+	Output  Output
+	Routes  RouteOptions
+	Web     *web.FlagConfig
+	Log     promslog.Config
 
-	settings                                                             auto.Settings
-	endpoint, kubeconfig, sysfs, serviceAccount, azureConfigFile, caFile string
-	checkConfig                                                          bool
-	cloudAPI                                                             bool
-}
-
-// DetectorOptions returns the detection flags as options of package auto.
-func (f *Flags) DetectorOptions(host fetch.Host) []auto.Option {
-	host.Unattended = f.Command == CommandServe
-	options := []auto.Option{
-		fetch.HostOption[auto.Option](host), auto.WithSettings(f.settings),
-		auto.WithSysfs(f.sysfs), auto.WithServiceAccount(f.serviceAccount), auto.WithKubeconfig(f.kubeconfig),
-		auto.WithAzureConfigFile(f.azureConfigFile), auto.WithCAFile(f.caFile),
-	}
-	if f.endpoint != "" {
-		options = append(options, auto.WithMetadataEndpoint(f.endpoint))
-	}
-	if !f.cloudAPI {
-		options = append(options, auto.WithoutCloudAPI())
-	}
-	return options
+	checkConfig, cloudAPI bool
 }
 
 // ParseFlags reads args, which do not include the program's name. Help goes to stdout.
-func ParseFlags(args []string, stdout io.Writer) (*Flags, error) {
-	var f Flags
+func ParseFlags(args []string, host provider.Host, stdout io.Writer) (*Flags, error) {
+	f := Flags{Settings: auto.Settings{Host: host}}
 	cli := kingpin.New(Name, "Says where this node runs, and how it knows.")
 	answered := false
 	cli.UsageWriter(stdout).Terminate(func(int) { answered, cli = true, cli.UsageWriter(io.Discard) })
@@ -79,7 +64,7 @@ func ParseFlags(args []string, stdout io.Writer) (*Flags, error) {
 	addDetect(cli.Command("detect", "Detect once and print the result. Exits 1 if the detection fails."), &f.Output)
 	cli.Command("check", "Try each connectivity URL once through the proxy, and detect nothing. Exits 1 if one fails.")
 
-	addOverrides(cli, &f.settings)
+	addOverrides(cli, &f.Settings)
 	addDetection(cli, &f)
 	addFiles(cli, &f)
 	addWeb(cli, &f)
@@ -92,10 +77,13 @@ func ParseFlags(args []string, stdout io.Writer) (*Flags, error) {
 	case err != nil:
 		return nil, err
 	}
-	f.Command, f.Exporter.Timeout = Command(command), f.settings.DetectionTimeout
+	f.Command = Command(command)
 	if f.checkConfig {
 		f.Command = CommandCheckConfig
 	}
+	f.Settings.NoCloudAPI = !f.cloudAPI
+	f.Settings.AllowBadProxyFile = f.Command == CommandServe
+	f.Settings.OneShot = f.Command == CommandDetect
 	if f.Output.Field != "" && f.Output.Format != explain.Formats()[0] {
 		return nil, errors.New("--field prints a bare value, so it cannot be used with --output")
 	}
@@ -115,7 +103,7 @@ func validPort(address, port string) bool {
 func addDetect(detect *kingpin.CmdClause, o *Output) {
 	oneOf(detect.Flag("output", "The format of the result: "+strings.Join(explain.Formats(), ", ")+"."), &o.Format, explain.Formats()...)
 	parsed(detect.Flag("field", "Print only this value, such as region. Exits 1 if it is empty.").PlaceHolder("NAME"), choose(&o.Field, explain.ValueNames()))
-	detect.Flag("output.file", "Replace this file atomically instead of printing.").PlaceHolder("FILE").StringVar(&o.File)
+	detect.Flag("output.file", "Replace this file atomically instead of printing. - prints.").PlaceHolder("FILE").StringVar(&o.File)
 }
 
 func addOverrides(cli *kingpin.Application, s *auto.Settings) {
@@ -128,24 +116,20 @@ func addOverrides(cli *kingpin.Application, s *auto.Settings) {
 }
 
 func addDetection(cli *kingpin.Application, f *Flags) {
-	s := &f.settings
+	s := &f.Settings
 	cli.Flag("node-name", "The name of this Kubernetes node. ($NODE_NAME)").PlaceHolder("NAME").StringVar(&s.NodeName)
-	duration(cli.Flag("cache.ttl", "How long a result is served before a scrape refreshes it. At least 1s."), &f.Exporter.TTL, fact.DefaultTTL, 0)
+	duration(cli.Flag("cache.ttl", "How long a result is served before a scrape refreshes it. At least 1s."), &f.TTL, fact.DefaultTTL, 0)
 	duration(cli.Flag("detection.timeout", "The limit on one whole detection."), &s.DetectionTimeout, fact.DefaultTimeout, 1)
 	duration(cli.Flag("metadata.timeout", "The limit on one request to a metadata service."), &s.MetadataTimeout, fact.DefaultMetadataTimeout, 1)
 	oneOf(cli.Flag("metadata.probe", "When to ask a metadata service: auto (if evidence points to its cloud), always or never."),
 		&s.MetadataProbe, "auto", "always", "never")
-	parsed(cli.Flag("metadata.endpoint", "Send every request for a metadata service to this base URL.").PlaceHolder("URL"), func(text string) (err error) {
-		if f.endpoint = strings.TrimSpace(text); f.endpoint != "" {
-			_, err = fetch.ParseEndpoint(text)
-		}
-		return err
-	})
+	cli.Flag("metadata.endpoint", "Send every request for a metadata service to this base URL.").
+		PlaceHolder("URL").StringVar(&s.MetadataEndpoint)
 	cli.Flag("cloud-api", "Ask EC2 or Azure Resource Manager for what no other source has.").Default("true").BoolVar(&f.cloudAPI)
-	cli.Flag("kubeconfig", "Read the Node with this kubeconfig instead of the pod's service account.").PlaceHolder("FILE").StringVar(&f.kubeconfig)
-	cli.Flag("path.sysfs", "Where sysfs is mounted.").Default(fact.DefaultSysfs).StringVar(&f.sysfs)
-	cli.Flag("path.serviceaccount", "Where the service account is mounted.").Default(fact.DefaultServiceAccount).StringVar(&f.serviceAccount)
-	cli.Flag("azure.config-file", "An azure.json, as JSON or YAML. Reloaded when it changes.").PlaceHolder("FILE").StringVar(&f.azureConfigFile)
+	cli.Flag("kubeconfig", "Read the Node with this kubeconfig instead of the pod's service account.").PlaceHolder("FILE").StringVar(&s.Kubeconfig)
+	cli.Flag("path.sysfs", "Where sysfs is mounted.").Default(fact.DefaultSysfs).StringVar(&s.Sysfs)
+	cli.Flag("path.serviceaccount", "Where the service account is mounted.").Default(fact.DefaultServiceAccount).StringVar(&s.ServiceAccount)
+	cli.Flag("azure.config-file", "An azure.json, as JSON or YAML. Reloaded when it changes.").PlaceHolder("FILE").StringVar(&s.AzureConfigFile)
 	cli.Flag("azure.environment-file", "The description of a custom Azure environment. ($AZURE_ENVIRONMENT_FILEPATH)").
 		PlaceHolder("FILE").StringVar(&s.AzureEnvironmentFile)
 	cli.Flag("azure.resource-manager-endpoint", "Resource Manager's URL, from which login and audience are discovered.").
@@ -156,20 +140,20 @@ func addDetection(cli *kingpin.Application, f *Flags) {
 	})
 	cli.Flag("notices", "Poll for interruption and maintenance notices. This changes how Azure and GCE behave.").BoolVar(&s.Notices)
 	duration(cli.Flag("notices.interval", "The time between polls for notices. At least 1s."), &s.NoticesInterval, fact.DefaultNoticesInterval, 1)
-	cli.Flag("metrics.prefix-labels", "Name three labels cloud_cluster, cloud_region and cloud_zone.").BoolVar(&f.Exporter.PrefixLabels)
+	cli.Flag("metrics.prefix-labels", "Name three labels cloud_cluster, cloud_region and cloud_zone.").BoolVar(&f.PrefixLabels)
 }
 
 func addFiles(cli *kingpin.Application, f *Flags) {
-	lastOf(cli.Flag("config.file", "A YAML file of settings. Reloaded when it changes.").PlaceHolder("FILE"), &f.settings.ConfigFile)
-	lastOf(cli.Flag("state.file", "Keep the result in this file, so that labels survive a restart during an outage.").PlaceHolder("FILE"), &f.settings.StateFile)
+	lastOf(cli.Flag("config.file", "A YAML file of settings. Reloaded when it changes.").PlaceHolder("FILE"), &f.Settings.ConfigFile)
+	lastOf(cli.Flag("state.file", "Keep the result in this file, so that labels survive a restart during an outage.").PlaceHolder("FILE"), &f.Settings.StateFile)
 	cli.Flag("config.check", "Check every file, say which proxy applies, send nothing, and exit.").BoolVar(&f.checkConfig)
 	lastOf(cli.Flag("proxy.file", "An environment file, systemd drop-in or aksedge-config.json that sets the proxy. Reloaded when it changes.").
-		PlaceHolder("FILE"), &f.settings.ProxyFile)
+		PlaceHolder("FILE"), &f.Settings.ProxyFile)
 	cli.Flag("tls.ca-file", "Extra CA certificates for cloud APIs, sign-in, proxies and checks. Reloaded when it changes.").
-		PlaceHolder("FILE").StringVar(&f.caFile)
+		PlaceHolder("FILE").StringVar(&f.Settings.CAFile)
 	repeated(cli.Flag("connectivity.url", "An https URL to check with each refresh. Repeatable.").PlaceHolder("URL"), func(text string) (err error) {
 		if strings.TrimSpace(text) != "" {
-			f.Exporter.Targets, err = config.AddTarget(f.Exporter.Targets, text)
+			f.Targets, err = config.AddTarget(f.Targets, text)
 		}
 		return err
 	})

@@ -15,7 +15,7 @@ import (
 // basic ones of its process.
 func (e *Exporter) Registry(withProcess bool) *prometheus.Registry {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(e.collector, newStatusCollector(e), versioncollector.NewCollector(Name))
+	registry.MustRegister(e.Collector, e.checker, newStatusCollector(e), versioncollector.NewCollector(Name))
 	if withProcess {
 		registry.MustRegister(
 			collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
@@ -38,10 +38,10 @@ func (e *Exporter) writeMetrics(w io.Writer) error {
 	return err
 }
 
-// statusCollector collects the metrics about reloads, the proxy and connectivity.
+// statusCollector collects the metrics about reloads and the proxy.
 type statusCollector struct {
-	exporter                                       *Exporter
-	reloadSuccess, reloadTime, proxy, connectivity *prometheus.Desc
+	exporter                         *Exporter
+	reloadSuccess, reloadTime, proxy *prometheus.Desc
 }
 
 func newStatusCollector(e *Exporter) statusCollector {
@@ -50,14 +50,13 @@ func newStatusCollector(e *Exporter) statusCollector {
 		reloadSuccess: prometheus.NewDesc(Name+"_config_last_reload_successful", "Whether the last reload of the settings succeeded.", nil, nil),
 		reloadTime: prometheus.NewDesc(Name+"_config_last_reload_success_timestamp_seconds",
 			"When the settings were last loaded, in seconds since the epoch.", nil, nil),
-		proxy:        prometheus.NewDesc(Name+"_proxy_info", "The HTTPS proxy in force.", []string{"proxy"}, nil),
-		connectivity: prometheus.NewDesc("cloud_provider_connectivity_success", "Whether the last check of the target passed.", []string{"target"}, nil),
+		proxy: prometheus.NewDesc(Name+"_proxy_info", "The HTTPS proxy in force.", []string{"proxy"}, nil),
 	}
 }
 
 // Describe implements prometheus.Collector.
 func (c statusCollector) Describe(ch chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{c.reloadSuccess, c.reloadTime, c.proxy, c.connectivity} {
+	for _, desc := range []*prometheus.Desc{c.reloadSuccess, c.reloadTime, c.proxy} {
 		ch <- desc
 	}
 }
@@ -67,13 +66,10 @@ func (c statusCollector) Collect(ch chan<- prometheus.Metric) {
 	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
 		ch <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
 	}
-	state := c.exporter.Current()
-	gauge(c.reloadSuccess, fact.Bit(state.Err == nil))
-	gauge(c.reloadTime, fact.Timestamp(state.LoadedAt))
-	if proxy := state.Settings.Proxy.Label(); proxy != "" {
+	state := c.exporter.Config()
+	gauge(c.reloadSuccess, fact.BoolToFloat(state.Err == nil))
+	gauge(c.reloadTime, fact.UnixSeconds(state.LoadedAt))
+	if proxy := state.Proxy.Label(); proxy != "" {
 		gauge(c.proxy, 1, proxy)
-	}
-	for _, check := range c.exporter.checker.results() {
-		gauge(c.connectivity, fact.Bit(check.Problem == nil), check.Target)
 	}
 }

@@ -2,7 +2,9 @@ package app
 
 import (
 	"bytes"
+	"fmt"
 	"io"
+	"os"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
@@ -13,21 +15,26 @@ type Output struct {
 	Format string
 	// Field, if not empty, is the one value to write.
 	Field string
-	// File, if not empty, is replaced instead of printing.
+	// File, if not empty, is replaced instead of printing. "-" prints.
 	File string
 }
 
-// Write writes the report to the file, or to stdout.
-func (o Output) Write(r explain.Report, stdout io.Writer) error {
+// Write writes the report to the file, or to stdout. After a failed run it leaves
+// an existing file alone, unless the format says that the run has failed.
+func (o Output) Write(r explain.Report, failed bool, stdout io.Writer) error {
 	var text bytes.Buffer
 	if o.Field != "" {
 		text.WriteString(r.Value(o.Field) + "\n")
 	} else if err := r.Write(&text, o.Format); err != nil {
 		return err
 	}
-	if o.File != "" {
-		return config.WriteFile(o.File, text.Bytes(), 0o644) // node_exporter runs as another user
+	if o.File == "" || o.File == "-" {
+		_, err := stdout.Write(text.Bytes())
+		return err
 	}
-	_, err := stdout.Write(text.Bytes())
-	return err
+	showsFailure := o.Field == "" && explain.ShowsFailure(o.Format)
+	if _, err := os.Stat(o.File); err == nil && failed && !showsFailure {
+		return fmt.Errorf("the run failed, so %s is left as it was", o.File)
+	}
+	return config.WriteFile(o.File, text.Bytes(), 0o644) // node_exporter runs as another user
 }

@@ -178,8 +178,21 @@ func TestBlockedLogBlocksNoScrape(t *testing.T) {
 	n.Start(n.Trust(), checkFlag, proxyFile(n, "HTTPS_PROXY="+factory), "--cache.ttl=1s").Await(unreachable)
 	n.Break(fake.MetadataService, fake.Reply(http.StatusInternalServerError, ""))
 	n.Await(`reason="server_error"`)
-	n.Reload("proxy.env", "HTTPS_PROXY="+site)
+	n.Write("proxy.env", "HTTPS_PROXY="+site)
+	go func() { _ = n.Exporter.Reload() }() // it logs when the change is in force
 	n.Await(reachable)
+}
+
+func TestFailingCheckStartsNoDetection(t *testing.T) {
+	n := harness.New(t, fake.Platforms()["eks"])
+	n.Start(checkFlag).Wait() // its CA is not trusted
+	n.Await(unreachable)
+	first := n.Exporter.Report().Connectivity[0].At
+	fake.Eventually(t, "another check", func() bool {
+		n.Print("prometheus")
+		return n.Exporter.Report().Connectivity[0].At.After(first)
+	})
+	n.WantRequests(fake.KubernetesService, 1)
 }
 
 func TestServerStartsWithABadProxyFileAndDoesNotGoDirect(t *testing.T) {

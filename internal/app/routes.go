@@ -53,7 +53,10 @@ func Handler(e *Exporter, o RouteOptions, logger *slog.Logger) http.Handler {
 		MaxRequestsInFlight: maxConnections + maxClosing,
 	})
 	mux.Handle("GET "+exactly(o.TelemetryPath), afterFirstResult(e, metrics))
-	mux.Handle("GET /explain", afterFirstResult(e, explain.Handler(e.Report)))
+	mux.Handle("GET /explain", afterFirstResult(e, explain.Handler(func() explain.Report {
+		e.checker.Refresh() // a site may have no Prometheus yet
+		return e.Report()
+	})))
 	mux.HandleFunc("GET /targets", e.serveTargets)
 	// Neither depends on detection: a pod that is not ready is not scraped, and
 	// could then not report that detection fails.
@@ -113,13 +116,13 @@ func afterFirstResult(e *Exporter, next http.Handler) http.Handler {
 			ctx, cancel = context.WithTimeout(ctx, limit-scrapeMargin)
 			defer cancel()
 		}
-		if e.cache.Last() == nil {
+		if e.Collector.Last().Detail == nil {
 			release, ok := protect(r)
 			if !ok {
 				http.Error(w, "Too many requests are waiting for the first detection.", http.StatusServiceUnavailable)
 				return
 			}
-			e.cache.Wait(ctx)
+			e.Collector.Wait(ctx)
 			release()
 		}
 		next.ServeHTTP(w, r)

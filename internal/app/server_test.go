@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
 // pipes is a listener with no socket, so that the server's timeouts run on the fake clock.
@@ -53,26 +53,22 @@ func serve(t *testing.T, test func(*testing.T, pipes)) {
 		flags, err := app.ParseFlags([]string{
 			"--cloud-provider=gcp", "--metadata.endpoint=http://127.0.0.1:1", "--metadata.timeout=8s",
 			"--path.sysfs=" + t.TempDir(), "--path.serviceaccount=" + t.TempDir(),
-		}, io.Discard)
-		if err != nil {
-			t.Fatal(err)
-		}
-		logger := slog.New(slog.DiscardHandler)
-		detector, err := auto.NewDetector(flags.DetectorOptions(fetch.Host{
+		}, provider.Host{
 			Getenv: func(string) string { return "" }, Hostname: os.Hostname,
 			Dial: func(context.Context, string, string) (net.Conn, error) {
 				silent, _ := net.Pipe()
 				return silent, nil
 			},
-		})...)
+		}, io.Discard)
 		if err != nil {
 			t.Fatal(err)
 		}
-		e := app.New(detector, flags.Exporter, logger)
+		logger := slog.New(slog.DiscardHandler)
+		e := fake.Must(app.New(flags, logger))
 		e.Start()
 		defer e.Close()
 		handler := app.Handler(e, flags.Routes, logger)
-		s, listener := app.NewServer(handler, flags.Exporter.Timeout, logger), make(pipes)
+		s, listener := app.NewServer(handler, flags.Settings.DetectionTimeout, logger), make(pipes)
 		go func() { _ = s.Serve(listener) }()
 		defer s.Close()
 		test(t, listener)

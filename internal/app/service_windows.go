@@ -8,19 +8,19 @@ import (
 
 	"golang.org/x/sys/windows/svc"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
 // RunAsService runs the program if the service manager started it. It finds
 // that out by trying: svc.IsWindowsService is wrong in containers and under Wine.
-func RunAsService(host fetch.Host) (code int, ran bool) {
+func RunAsService(host provider.Host) (code int, ran bool) {
 	s := &service{host: host}
 	_ = svc.Run(Name, s) // fails in a console
 	return s.code, s.ran
 }
 
 type service struct {
-	host fetch.Host
+	host provider.Host
 	ran  bool
 	code int
 }

@@ -47,8 +47,8 @@ func (e *Exporter) serveTargets(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, fmt.Sprintf("Give 1 to %d parameters target=host:port. An empty host means this one.", maxTargets), http.StatusBadRequest)
 		return
 	}
-	s := e.cache.Last()
-	e.cache.RefreshIfExpired()
+	s := e.Collector.Last().Detail
+	e.Collector.Refresh()
 	if s == nil { // an error makes Prometheus keep its list
 		http.Error(w, "The first detection has not ended yet.", http.StatusServiceUnavailable)
 		return
@@ -68,6 +68,8 @@ func completeTarget(target, ownHost string) (completed string, valid bool) {
 	host = cmp.Or(host, ownHost)
 	number, portErr := strconv.ParseUint(port, 10, 16)
 	ip, ipErr := netip.ParseAddr(host)
-	validHost := ipErr == nil && (ip.Zone() == "" || hostName.Matches(ip.Zone())) || hostName.Matches(host) && !strings.HasPrefix(target, "[")
-	return net.JoinHostPort(host, port), err == nil && portErr == nil && number > 0 && validHost && len(host) <= 253
+	validPort := err == nil && portErr == nil && number > 0
+	isIP := ipErr == nil && (ip.Zone() == "" || hostName.Matches(ip.Zone()))
+	isName := hostName.Matches(host) && !strings.HasPrefix(target, "[")
+	return net.JoinHostPort(host, port), validPort && (isIP || isName) && len(host) <= 253
 }

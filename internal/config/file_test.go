@@ -10,6 +10,7 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
 const wholeFile = `# every key
@@ -29,8 +30,8 @@ connectivity_urls:
   - {url: "https://b.example", valid_status_codes: [200, 404]}
 `
 
-func noVariables() fetch.Host {
-	return fetch.Host{Getenv: func(string) string { return "" }}
+func noVariables() provider.Host {
+	return provider.Host{Getenv: func(string) string { return "" }}
 }
 
 func TestConfigFileAsPeopleSaveIt(t *testing.T) {
@@ -38,14 +39,14 @@ func TestConfigFileAsPeopleSaveIt(t *testing.T) {
 	for form, content := range asSaved(wholeFile) {
 		dir := t.TempDir()
 		write(t, dir, "ca.pem", asSaved("subject=x\n" + ca)[form])
-		loader := Loader{Flags: Flags{ConfigFile: write(t, dir, "config.yml", content)}, Host: noVariables(), Names: []string{"eks"}}
+		loader := Loader{Settings: provider.Settings{ConfigFile: write(t, dir, "config.yml", content), Host: noVariables()}, Names: []string{"eks"}}
 		want := Loaded{
 			Provider: "eks", Overrides: fact.Values{fact.Cluster: "Prod 1", fact.Region: "eu-west-1", fact.AccountID: "012345678901"},
 			Proxy: fetch.Proxy{HTTP: "http://proxy.example:3128", HTTPS: proxyURL, NoProxy: "a,.b"}, ProxyFrom: loader.ConfigFile,
 			Roots: ca, Targets: []Target{{URL: "https://a.example/ping?key=1", Label: "https://a.example/ping"},
 				{URL: "https://b.example", Label: "https://b.example", ValidStatusCodes: []int{200, 404}}},
 		}
-		if got := loader.load(); got.err != nil || !reflect.DeepEqual(got.settings, want) {
+		if got := loader.load(); got.err != nil || !reflect.DeepEqual(got.loaded, want) {
 			t.Errorf("%s: got %+v", form, got)
 		}
 	}
@@ -84,7 +85,7 @@ func TestBadConfigFiles(t *testing.T) {
 		dir := t.TempDir()
 		write(t, dir, "half.pem", ca[:len(ca)/2])
 		path := write(t, dir, "config.yml", strings.ReplaceAll(text, "PW", password))
-		_, err := (&Loader{Flags: Flags{ConfigFile: path}, Host: noVariables(), Names: []string{"eks"}}).read(Files{})
+		_, err := (&Loader{Settings: provider.Settings{ConfigFile: path, Host: noVariables()}, Names: []string{"eks"}}).read(Files{})
 		if got := fmt.Sprint(err); !strings.HasPrefix(got, path) || !strings.Contains(got, want) || strings.Contains(got, password) {
 			t.Errorf("%.50q gives %q, want %q", text, got, want)
 		}

@@ -49,20 +49,21 @@ func (f Files) Changed() bool {
 
 // State is the settings in force. It is never changed once made.
 type State struct {
-	// Settings is the same pointer until a reload changes something.
-	Settings *Loaded
+	// Loaded is the same pointer until a reload changes something.
+	*Loaded
 	// Route sends requests with the proxy and the CA certificates of Loaded.
 	Route    *fetch.Route
 	LoadedAt time.Time
+	// ModifiedAt is when a file had last been modified, at the start.
+	ModifiedAt time.Time
 	// Err is why the last reload failed, if it did.
 	Err error
-	// Managed is set once Manage has been called.
-	Managed bool
 }
 
 // Reloader keeps the last good settings.
 type Reloader struct {
-	state atomic.Pointer[State]
+	state   atomic.Pointer[State]
+	watched atomic.Bool
 
 	// mu serialises reloads. Current does not take it.
 	mu       sync.Mutex
@@ -73,29 +74,48 @@ type Reloader struct {
 
 // load is the result of reading every file once.
 type load struct {
-	settings Loaded
-	files    Files
-	err      error
+	loaded Loaded
+	files  Files
+	err    error
 }
 
 func (l load) sameResult(other load) bool {
-	return reflect.DeepEqual(l.settings, other.settings) && fmt.Sprint(l.err) == fmt.Sprint(other.err)
+	return reflect.DeepEqual(l.loaded, other.loaded) && fmt.Sprint(l.err) == fmt.Sprint(other.err)
 }
 
 // NewReloader loads the settings for the first time.
 func NewReloader(loader Loader) (*Reloader, error) {
 	r := &Reloader{loader: loader}
 	first := r.loader.load()
-	state := State{Settings: &first.settings, Route: r.newRoute(first.settings), LoadedAt: time.Now(), Err: first.err}
+	// An editor empties a file before it writes it, and an empty proxy file means "direct".
+	if r.loader.hadProxyFile && first.loaded.Proxy == (fetch.Proxy{}) && time.Since(modifiedAt(loader.ProxyFile)).Abs() < pollInterval {
+		time.Sleep(pollInterval)
+		first = r.loader.load()
+	}
+	state := State{Loaded: &first.loaded, Route: r.newRoute(first.loaded), LoadedAt: time.Now(), Err: first.err}
 	if first.err != nil {
-		if !loader.Unattended || !first.settings.Proxy.Unknown {
+		if !loader.AllowBadProxyFile || !first.loaded.Proxy.Unknown {
 			return nil, first.err
 		}
 		state.LoadedAt = time.Unix(0, 0)
 	}
+	for path := range first.files {
+		if at := modifiedAt(path); at.After(state.ModifiedAt) {
+			state.ModifiedAt = at
+		}
+	}
 	r.files = first.files
 	r.state.Store(&state)
 	return r, nil
+}
+
+// modifiedAt returns the zero time for a file that is not there.
+func modifiedAt(path string) time.Time {
+	info, err := os.Stat(path)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }
 
 func (r *Reloader) newRoute(s Loaded) *fetch.Route {
@@ -107,25 +127,29 @@ func (r *Reloader) Current() State {
 	return *r.state.Load()
 }
 
-// Manage says that the caller will reload, through Watch or Reload. onReload is
-// called after each reload, good or bad, and before the old route is closed.
-func (r *Reloader) Manage(onReload func(before, after State)) {
+// OnReload sets what is called after each reload, good or bad, and before the
+// old route is closed. The caller then has to reload, through Watch or Reload.
+func (r *Reloader) OnReload(reloaded func(before, after State)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	state := r.Current()
-	r.onReload, state.Managed = onReload, true
-	r.state.Store(&state)
+	r.onReload = reloaded
+	r.watched.Store(true)
 }
 
-// ReloadIfUnmanaged reloads if a file has changed and Manage was never called.
-func (r *Reloader) ReloadIfUnmanaged() {
-	if !r.mu.TryLock() { // a reload is running already
-		return
+// ReloadUnlessWatched reloads if a file has changed, with the debounce of Watch,
+// and returns why the files are bad. After OnReload it does nothing.
+func (r *Reloader) ReloadUnlessWatched(ctx context.Context) error {
+	if r.watched.Load() {
+		return nil
 	}
-	defer r.mu.Unlock()
-	if r.onReload == nil && r.files.Changed() {
-		r.apply(r.loader.load())
+	if pending := r.poll(nil); pending != nil {
+		select {
+		case <-time.After(pollInterval):
+			r.poll(pending)
+		case <-ctx.Done():
+		}
 	}
+	return r.Current().Err
 }
 
 // Reload reads the files. If one is bad, nothing changes.
@@ -143,11 +167,11 @@ func (r *Reloader) apply(l load) {
 	r.files, after.Err = l.files, l.err
 	if l.err == nil {
 		after.LoadedAt = time.Now()
-		if !reflect.DeepEqual(l.settings, *before.Settings) {
-			after.Settings = &l.settings
+		if !reflect.DeepEqual(l.loaded, *before.Loaded) {
+			after.Loaded = &l.loaded
 		}
-		if l.settings.Proxy != before.Settings.Proxy || l.settings.Roots != before.Settings.Roots {
-			after.Route = r.newRoute(l.settings)
+		if l.loaded.Proxy != before.Proxy || l.loaded.Roots != before.Roots {
+			after.Route = r.newRoute(l.loaded)
 			defer before.Route.Close()
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
 // watched is a Reloader whose environment sets the proxy environment:1.
@@ -34,15 +34,15 @@ func watch(t *testing.T, files map[string]string, test func(*watched)) {
 		}
 		var err error
 		w.Reloader, err = NewReloader(Loader{
-			Flags: Flags{ConfigFile: w.path("config.yml"), ProxyFile: w.path("proxy.env")},
-			Host:  fetch.Host{Getenv: func(name string) string { return map[string]string{"https_proxy": "environment:1"}[name] }},
+			Settings: provider.Settings{ConfigFile: w.path("config.yml"), ProxyFile: w.path("proxy.env"),
+				Host: provider.Host{Getenv: func(name string) string { return map[string]string{"https_proxy": "environment:1"}[name] }}},
 		})
 		if err != nil {
 			t.Fatal(err)
 		}
 		w.applied.Store(1)
-		w.Manage(func(before, after State) {
-			if after.Settings != before.Settings {
+		w.OnReload(func(before, after State) {
+			if after.Loaded != before.Loaded {
 				w.applied.Add(1)
 			}
 		})
@@ -68,7 +68,7 @@ func (w *watched) want(proxy string, successful int) {
 	time.Sleep(2 * time.Second)
 	synctest.Wait()
 	state := w.Current()
-	if got := strings.TrimPrefix(state.Settings.Proxy.Label(), "http://"); got != proxy || (state.Err == nil) != (successful == 1) {
+	if got := strings.TrimPrefix(state.Proxy.Label(), "http://"); got != proxy || (state.Err == nil) != (successful == 1) {
 		w.t.Errorf("got %q and %v, want %q and %d", got, state.Err, proxy, successful)
 	}
 }
@@ -76,7 +76,7 @@ func (w *watched) want(proxy string, successful int) {
 func TestFirstPlaceWithProxySettingsIsUsed(t *testing.T) {
 	watch(t, nil, func(w *watched) {
 		w.want("environment:1", 1)
-		if warnings := w.Current().Settings.Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], "proxy.env does not exist") {
+		if warnings := w.Current().Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], "proxy.env does not exist") {
 			t.Errorf("the warnings are %q", warnings)
 		}
 		write(t, w.dir, "config.yml", "proxy: {https_proxy: 'config:1'}")
@@ -134,7 +134,7 @@ func TestFileThatKeepsBeingRewrittenIsApplied(t *testing.T) {
 			write(t, w.dir, "proxy.env", fmt.Sprintf("# written %d times\nHTTPS_PROXY=new:1", i))
 			time.Sleep(401 * time.Millisecond)
 		}
-		if got := w.Current().Settings.Proxy.Label(); got != "http://new:1" {
+		if got := w.Current().Proxy.Label(); got != "http://new:1" {
 			t.Errorf("the proxy is %s", got)
 		}
 	})
@@ -143,11 +143,11 @@ func TestFileThatKeepsBeingRewrittenIsApplied(t *testing.T) {
 func TestFileThatAksEdgeConfigFileNamesIsWatched(t *testing.T) {
 	dir := t.TempDir()
 	named := write(t, dir, "aksedge-config.json", `{"Network":{"Proxy":{"Https":"old:1"}}}`)
-	r := fake.Must(NewReloader(Loader{Flags: Flags{ProxyFile: write(t, dir, "aide.json", `{"AksEdgeConfigFile":".\\aksedge-config.json"}`)}, Host: noVariables()}))
+	r := fake.Must(NewReloader(Loader{Settings: provider.Settings{ProxyFile: write(t, dir, "aide.json", `{"AksEdgeConfigFile":".\\aksedge-config.json"}`), Host: noVariables()}}))
 	write(t, dir, "aksedge-config.json", `{"Network":{"Proxy":{"Https":"new:1"}}}`)
-	r.ReloadIfUnmanaged()
+	_ = r.ReloadUnlessWatched(t.Context())
 	_ = os.Remove(named)
-	if r.ReloadIfUnmanaged(); r.Current().Settings.Proxy.Label() != "http://new:1" || r.Current().Err == nil {
+	if _ = r.ReloadUnlessWatched(t.Context()); r.Current().Proxy.Label() != "http://new:1" || r.Current().Err == nil {
 		t.Errorf("the state is %+v", r.Current())
 	}
 }

@@ -15,20 +15,46 @@ import (
 // old content or its new. The error starts with the path, and is the same for
 // the same cause.
 func WriteFile(path string, data []byte, mode fs.FileMode) error {
-	err := replace(path, data, mode)
+	target, err := followOwnLinks(path)
+	if err == nil {
+		err = replace(target, data, mode, nil)
+	}
+	return writeError(path, err)
+}
+
+// WritePrivateFile is WriteFile for a file that its owner alone may read. Written
+// by root, it keeps its owner, or if it is new gets that of its directory.
+func WritePrivateFile(path string, data []byte) error {
+	target, err := followOwnLinks(path)
+	if err != nil {
+		return writeError(path, err)
+	}
+	dir := filepath.Dir(target)
+	_ = os.MkdirAll(dir, 0o700) // the write reports a failure
+	like, err := os.Stat(target)
+	if err != nil {
+		like, _ = os.Stat(dir) // nil with an error
+	}
+	return writeError(path, replace(target, data, 0o600, like))
+}
+
+// ReadOwnText is ReadText for a file that this program writes, with the same rule for links.
+func ReadOwnText(path string) ([]byte, error) {
+	if _, err := followOwnLinks(path); err != nil {
+		return nil, writeError(path, err)
+	}
+	return ReadText(path)
+}
+
+func writeError(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if cause := errors.Unwrap(err); cause != nil { // without the temporary file's name
-		err = cause
-	}
-	return fmt.Errorf("%s: %w", path, err)
+	return fmt.Errorf("%s: %w", path, cmp.Or(errors.Unwrap(err), err)) // without the temporary file's name
 }
 
-func replace(path string, data []byte, mode fs.FileMode) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
+// replace gives the new file the owner of like, unless that is nil.
+func replace(path string, data []byte, mode fs.FileMode, like fs.FileInfo) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return errNotRegular
 	}
@@ -39,18 +65,27 @@ func replace(path string, data []byte, mode fs.FileMode) error {
 		return err
 	}
 	_, err = file.Write(data)
-	if err = cmp.Or(err, file.Chmod(mode), file.Sync(), file.Close()); err == nil {
+	err = cmp.Or(err, file.Chmod(mode))
+	if uid, gid, known := ownerOf(like); known && os.Geteuid() == 0 {
+		_ = file.Chown(uid, gid) // root in a container may lack the capability, and the file is then its own
+	}
+	if err = cmp.Or(err, file.Sync(), file.Close()); err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(file.Name())
 		return err
 	}
-	if parent, err := os.Open(dir); err == nil {
-		_ = parent.Sync() // not every system can, and the file is complete either way
-		parent.Close()
-	}
+	SyncDir(dir)
 	return nil
+}
+
+// SyncDir makes a rename or a removal in a directory last, on the systems that can.
+func SyncDir(path string) {
+	if dir, err := os.Open(path); err == nil {
+		_ = dir.Sync()
+		dir.Close()
+	}
 }
 
 // removeLeftovers deletes the temporary files of writers that were killed.

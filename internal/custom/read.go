@@ -1,6 +1,5 @@
-// Package custom turns what a provider.Detector says into a snapshot, and keeps
-// the earlier values when it fails. The collector reads every detector this
-// way, and package auto reads a registry this way.
+// Package custom turns what any provider.Detector says into a snapshot. The
+// collector reads its detector this way, and package auto reads a registry this way.
 package custom
 
 import (
@@ -28,65 +27,75 @@ type answer struct {
 	tags        fact.Tags
 	// failed marks the fields whose method failed or gave a value that cannot be a label.
 	failed [fact.NumFields]bool
-	// snapshot is the whole result of a built-in detection.
-	snapshot *fact.Snapshot
+	// builtIn is set if the provider is, or wraps, a result of package auto.
+	builtIn *fact.Snapshot
 	// detectErr is the error of Detect, as it was returned.
 	detectErr error
 }
 
-type labelsKey struct{}
-
-// ForLabels reports whether a provider's method is being called to fill a
-// label, which must never get a placeholder.
-func ForLabels(ctx context.Context) bool {
-	return ctx.Value(labelsKey{}) != nil
-}
-
-// Read detects once. last is the result before this one, or nil.
+// Read detects once, and keeps from last what fails. last may be nil.
 //
 // It always returns a new snapshot, which the caller may complete. The error
 // says why the detector named no provider, and may be provider.ErrNotDetected.
 func (r *Reader) Read(ctx context.Context, detector provider.Detector, last *fact.Snapshot) (*fact.Snapshot, error) {
 	began := time.Now()
-	a, err := fetch.Guarded(ctx, &r.Guard, func() (answer, error) {
-		return readProvider(context.WithValue(ctx, labelsKey{}, true), detector)
-	})
-	if a.snapshot != nil {
-		s := *a.snapshot
-		if s.First && last != nil { // as from a detector that calls auto.DetectProvider each time
-			keep(&s, last, s.Failed)
-		}
-		return &s, nil
+	a, err := fetch.Guarded(ctx, &r.Guard, func() (answer, error) { return readProvider(ctx, detector) })
+	attempt := fact.NewAttempt(fact.Custom, a.name, began, err)
+	failed := attempt.Outcome == fact.Failed
+	if failed {
+		attempt.Problem.Remedy = cmp.Or(attempt.Problem.Remedy,
+			"Check the detector or provider that this program added. Its last values are kept.")
 	}
 
-	const why = "it comes from a provider that the program added"
 	s := &fact.Snapshot{
-		Provider: fact.Choice{Name: a.name, Why: why, Source: fact.Custom}, Cloud: fact.Choice{Name: a.cloud, Why: why, Source: fact.Custom},
-		Attempts: []fact.Attempt{fact.NewAttempt(fact.Custom, a.name, began, err)},
-		Calls:    []fact.Call{{Method: fact.ViaMetadata, Took: time.Since(began)}},
-		Tags:     a.tags,
-		First:    last == nil, At: time.Now(), Took: time.Since(began),
+		Attempts: []fact.Attempt{attempt}, Calls: []fact.Call{{Method: fact.ViaMetadata, Took: attempt.Took}},
+		Memory: fact.Memory{}, At: time.Now(), Took: attempt.Took,
 	}
-	if p := &s.Attempts[0].Problem; p.Failed() {
-		p.Remedy = cmp.Or(p.Remedy, "Check the detector or provider that this program added. Its last values are kept.")
+	if a.name == "" {
+		s.Provider = fact.Choice{Name: fact.Generic, Why: "the detector named no provider"}
+		for source := range fact.NumSources {
+			s.Memory[source] = fact.Entry{Kept: failed}
+		}
+		return s.Keeping(last), cmp.Or(a.detectErr, err)
 	}
-	for f, value := range a.values {
-		switch {
-		case value != "":
-			s.Fields[f] = fact.Value{Value: value, Source: fact.Custom, Seen: s.At}
-		case a.failed[f] && last != nil && last.Provider.Name == a.name:
-			s.Fields[f] = kept(last.Fields[f])
+	if a.builtIn != nil {
+		*s = *a.builtIn
+		s.Memory = maps.Clone(s.Memory)
+		if failed {
+			s.Attempts = slices.Concat(s.Attempts, []fact.Attempt{attempt})
 		}
 	}
-	if a.name != "" {
-		return s, nil
+	a.addTo(s, failed, last == nil)
+	return s.Keeping(last), nil
+}
+
+// addTo records as the source custom whatever the answer says differently from s.
+func (a answer) addTo(s *fact.Snapshot, failed, first bool) {
+	const why = "it comes from a provider that the program added"
+	if a.builtIn == nil || a.name != s.Provider.Name {
+		s.Provider = fact.Choice{Name: a.name, Why: why, Source: fact.Custom, Stale: s.Provider.Stale}
 	}
-	s.Provider, s.Cloud = fact.Choice{Name: fact.Generic, Why: "the detector named no provider"}, fact.Choice{}
-	if s.Failed(fact.Custom) && last != nil {
-		s.Node = last.Node
-		keep(s, last, func(fact.Source) bool { return true })
+	if a.builtIn == nil || a.cloud != s.Cloud.Name {
+		s.Cloud = fact.Choice{Name: a.cloud, Why: why, Source: fact.Custom}
 	}
-	return s, cmp.Or(a.detectErr, err)
+
+	entry := s.Memory[fact.Custom] // a registry's provider may have filled it
+	entry.Kept, entry.Claims = entry.Kept || failed, slices.Clone(entry.Claims)
+	for f := range fact.NumFields {
+		differs := a.builtIn == nil || a.values[f] != s.Fields[f].Value
+		// A method that fails gives no claim, so that its last one is kept. With none, its label is empty.
+		if differs && (!a.failed[f] || first) {
+			entry.Claims = slices.DeleteFunc(entry.Claims, func(c fact.Claim) bool { return c.Field == f })
+			entry.Claims = append(entry.Claims, fact.Claim{Field: f, Value: a.values[f], Seen: s.At})
+		}
+	}
+	if !maps.Equal(a.tags.ByKey(), s.Tags.ByKey()) {
+		entry.Tags = a.tags
+	}
+	if entry.Kept || !entry.IsEmpty() {
+		s.Memory[fact.Custom] = entry
+		s.FillFromMemory()
+	}
 }
 
 // readProvider calls a detector, and then every method of its provider.
@@ -100,12 +109,13 @@ func readProvider(ctx context.Context, detector provider.Detector) (answer, erro
 	case p == nil:
 		return answer{}, fact.Fail(fact.BadReply, "Detect returned neither a provider nor an error")
 	}
-	if builtIn, ok := p.(interface{ Snapshot() *fact.Snapshot }); ok {
-		return answer{snapshot: builtIn.Snapshot()}, nil
-	}
 
 	a := answer{name: p.Name()}
-	if placed, ok := p.(interface{ Cloud() string }); ok {
+	if detected, ok := p.(provider.ResultProvider); ok && detected.Result().Detail != nil {
+		a.builtIn = detected.Result().Detail
+		a.cloud, a.values, a.tags = a.builtIn.Cloud.Name, a.builtIn.Values(), a.builtIn.Tags
+	}
+	if placed, ok := p.(interface{ Cloud() string }); ok { // provider.Provider documents this method
 		a.cloud = placed.Cloud()
 	}
 	if a.name == "" || fact.CheckValue(a.name) != nil || fact.CheckValue(a.cloud) != nil {
@@ -130,27 +140,37 @@ func readProvider(ctx context.Context, detector provider.Detector) (answer, erro
 
 func (a *answer) setInstance(i provider.Instance) error {
 	allowed, err := fact.AllowTags(slices.Sorted(maps.Keys(i.Tags)))
-	if a.tags = allowed.From(maps.All(i.Tags)); err != nil {
+	if err != nil {
 		err = fact.Fail(fact.BadReply, "the provider's tags: %s", err)
 	}
+	a.tags = allowed.From(maps.All(i.Tags))
 	return cmp.Or(a.set(fact.InstanceID, i.ID, nil), a.set(fact.CapacityType, i.CapacityType, nil),
 		a.set(fact.NodePool, i.NodePool, nil), a.set(fact.ZoneID, i.ZoneID, nil), err)
 }
 
 // set stores what a provider's method returned, and returns its failure, if any.
 func (a *answer) set(f fact.Field, value string, err error) error {
+	a.values[f] = ""
 	switch invalid := fact.CheckValue(value); {
 	case errors.Is(err, provider.ErrNotAvailable):
-		return nil
 	case err != nil:
 		a.failed[f] = true
 		return problem(f.String(), err)
 	case invalid != nil:
 		a.failed[f] = true
 		return fact.Fail(fact.BadReply, "the value for %s %s", f, invalid)
+	case !a.isPlaceholder(f, value):
+		a.values[f] = value
 	}
-	a.values[f] = value
 	return nil
+}
+
+// isPlaceholder recognises what a wrapped result of package auto says for a value that it does not know.
+func (a *answer) isPlaceholder(f fact.Field, value string) bool {
+	if a.builtIn != nil {
+		return a.builtIn.Fields[f].Value == "" && value == fact.Placeholder(a.builtIn.Provider.Name, f)
+	}
+	return value == fact.Placeholder(a.name, f) || value == fact.Placeholder(fact.Generic, f)
 }
 
 // problem quotes the error, since only the provider's author can word its cause.

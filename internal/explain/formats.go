@@ -3,22 +3,30 @@ package explain
 import (
 	"fmt"
 	"io"
+	"slices"
 )
 
 type format struct {
 	name  string
 	write func(Report, io.Writer) error
+	// showsFailure is set if a reader can tell from the output that the detection failed.
+	showsFailure bool
 }
 
 // formats lists the values of detect --output. The first is the default.
 func formats() []format {
 	return []format{
-		{"text", Report.WriteText},
-		{"json", Report.WriteJSON},
-		{"prometheus", func(r Report, w io.Writer) error { return r.writeMetrics(w) }},
-		{"env", Report.writeEnv},
-		{"otel", Report.writeOTel},
+		{"text", Report.WriteText, true},
+		{"json", Report.WriteJSON, true},
+		{"prometheus", func(r Report, w io.Writer) error { return r.writeMetrics(w) }, true},
+		{"env", Report.writeEnv, false},
+		{"otel", Report.writeOTel, false},
 	}
+}
+
+// ShowsFailure reports whether the named format says that a detection has failed.
+func ShowsFailure(name string) bool {
+	return slices.ContainsFunc(formats(), func(f format) bool { return f.name == name && f.showsFailure })
 }
 
 // Formats returns the names that Write accepts, the default first.

@@ -125,9 +125,7 @@ func (s Seconds) String() string {
 // Input is what a Report is made from.
 type Input struct {
 	// Snapshot is nil until the first detection has ended.
-	Snapshot *fact.Snapshot
-	// Notices is nil unless they are polled.
-	Notices          *fact.NoticeStatus
+	Snapshot         *fact.Snapshot
 	Checks           []fact.Check
 	Proxy, ProxyFrom string
 	// Warnings are those of the settings. The snapshot has them too, once there is one.
@@ -144,9 +142,9 @@ func New(in Input) Report {
 	age := func(t time.Time) Seconds { return seconds(in.Now.Sub(cmp.Or(t, in.Now))) }
 	r := Report{
 		Provider: s.Provider.Name, ProviderWhy: why(s.Provider), Cloud: s.Cloud.Name, CloudWhy: why(s.Cloud),
-		Node: s.Node, Success: in.Snapshot != nil && s.Success(), DetectedAt: s.At.UTC(), Age: age(s.At), Took: seconds(s.Took), Pending: in.Snapshot == nil,
+		Node: s.Node, Success: in.Snapshot != nil && s.Success(), DetectedAt: s.At.UTC(), Age: age(s.At), Took: seconds(s.Took), Pending: in.Snapshot == nil || s.Restored,
 		Attempts: []Attempt{}, Evidence: []EvidenceItem{}, Connectivity: []Check{}, Proxy: in.Proxy, ProxyFrom: in.ProxyFrom,
-		Notices: noticesOf(in.Notices), Warnings: in.Warnings, kubernetes: s.Kubernetes, writeMetrics: in.WriteMetrics,
+		Notices: noticesOf(s.NoticeStatus), Warnings: in.Warnings, kubernetes: s.Kubernetes, writeMetrics: in.WriteMetrics,
 	}
 	if in.Snapshot != nil {
 		r.Warnings = s.Warnings
@@ -201,8 +199,12 @@ func (r Report) Verdict() string {
 	}
 	sources := strings.Join(failed, " and ")
 	switch {
+	case r.Pending && r.Provider != "":
+		return "The first detection has not ended yet. These labels are from the state file."
 	case r.Pending:
 		return "The first detection has not ended yet."
+	case !r.Success && failed == nil:
+		return "Detection failed: some labels are stale."
 	case !r.Success && r.Fields[fact.Region].Value == "":
 		return "Detection failed: without " + sources + ", the region is unknown."
 	case !r.Success:

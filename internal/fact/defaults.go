@@ -14,3 +14,19 @@ const (
 
 // Generic is the provider of a machine on no cloud and in no known kind of cluster.
 const Generic = "generic"
+
+// Kind is the name of the provider kind.
+const Kind = "kind"
+
+// Placeholder returns what the Go methods of a built-in provider say for a value
+// that they do not know, or "" if they return an error. It never reaches a label.
+func Placeholder(provider string, f Field) string {
+	switch {
+	case provider == Generic && (f == Cluster || f == Region):
+		return "unknown"
+	case provider == Kind && f == Cluster:
+		return Kind
+	default:
+		return ""
+	}
+}

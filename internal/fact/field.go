@@ -1,5 +1,6 @@
 // Package fact has the types that the rest of the exporter shares: fields,
-// their sources, the ways a source can fail, and the snapshot that one
+// their sources, the ways a source can fail, the memory of what each gave, and
+// the snapshot that one
 // detection produces.
 package fact
 
@@ -45,6 +46,20 @@ func FieldNamed(name string) (Field, bool) {
 		}
 	}
 	return 0, false
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (f Field) MarshalText() ([]byte, error) {
+	return []byte(f.String()), nil
+}
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (f *Field) UnmarshalText(text []byte) error {
+	var known bool
+	if *f, known = FieldNamed(string(text)); !known {
+		return errors.New("unknown field")
+	}
+	return nil
 }
 
 // Primary reports whether f is a label of cloud_provider_info. Those can be

@@ -28,13 +28,15 @@ const (
 // a reply or a URL with a password.
 type Problem struct {
 	// Reason is empty when there is no such value here, which is no failure.
-	Reason Reason
-	Cause  string
-	Remedy string
+	Reason Reason `json:"reason,omitempty"`
+	Cause  string `json:"cause"`
+	Remedy string `json:"remedy,omitempty"`
 	// Status is the HTTP status that showed the problem, if one did.
-	Status int
+	Status int `json:"status,omitempty"`
 	// Stack is that of a panic. It goes only to the log.
-	Stack string
+	Stack string `json:"-"`
+	// Detail is a library's own words, where they can hold no secret. It goes only to the debug log.
+	Detail string `json:"-"`
 }
 
 // Fail returns a failure.

@@ -1,6 +1,7 @@
 package fact
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -17,6 +18,8 @@ type Snapshot struct {
 	TagSource Source
 	// Notices is nil unless they are turned on and the platform has them.
 	Notices *NoticeSource
+	// NoticeStatus is what the polls have found. Only a collector's copy has it.
+	NoticeStatus *NoticeStatus
 	// Kubernetes is set if the machine is known to be a node of a cluster.
 	Kubernetes bool
 	// Managed is set on a managed Kubernetes service, whose clusters all have a name.
@@ -28,21 +31,90 @@ type Snapshot struct {
 	// Warnings are about the configuration. The collector logs each once.
 	Warnings []string
 
-	// First is set if the detector had no earlier result to keep values from.
-	First bool
+	// Memory is what each source gave. Fields and Tags come from it.
+	Memory Memory
+	// HasHistory is set if the detector has kept its own earlier values in Memory.
+	HasHistory bool
+	// Restored is set on a result from the state file, served while the first detection runs.
+	Restored bool
 	// At is when the detection ended.
 	At   time.Time
 	Took time.Duration
 }
 
-// Success is false if a source failed and, with that, a label of
-// cloud_provider_info is stale or the region is empty.
+// Success is false if a label of cloud_provider_info is stale, or if a source
+// failed and the region is empty.
 func (s *Snapshot) Success() bool {
-	incomplete := s.Provider.Stale || s.Cloud.Stale || s.Fields[Region].Value == ""
+	anyFailed := slices.ContainsFunc(s.Attempts, func(a Attempt) bool { return a.Outcome == Failed })
+	return !s.HasStale() && (!anyFailed || s.Fields[Region].Value != "")
+}
+
+// HasStale reports whether a label of cloud_provider_info is stale.
+func (s *Snapshot) HasStale() bool {
+	stale := s.Provider.Stale || s.Cloud.Stale
 	for f := range NumFields {
-		incomplete = incomplete || f.Primary() && s.Fields[f].Stale
+		stale = stale || f.Primary() && s.Fields[f].Stale
 	}
-	return !incomplete || !slices.ContainsFunc(s.Attempts, func(a Attempt) bool { return a.Outcome == Failed })
+	return stale
+}
+
+// FillFromMemory sets Fields and Tags. A field that stays empty keeps its remedy.
+func (s *Snapshot) FillFromMemory() {
+	for f, field := range s.Memory.Fields() {
+		if field.Value == "" {
+			field.Remedy = s.Fields[f].Remedy
+		}
+		s.Fields[f] = field
+	}
+	if tags, source := s.Memory.Tags(); tags != nil {
+		s.Tags, s.TagSource = tags, source
+	}
+}
+
+// Keeping returns s with what last had from the sources that have not answered,
+// for a detector that has no history of its own. last may be nil.
+func (s *Snapshot) Keeping(last *Snapshot) *Snapshot {
+	if last == nil || s.HasHistory && !s.Memory[Custom].Kept {
+		return s
+	}
+	past := last.Memory.Aged(s.At)
+	if s.HasHistory { // only the program's own methods have none
+		past = Memory{Custom: past[Custom]}
+	}
+	if past.Moved(s.Memory) {
+		return s
+	}
+
+	// A choice is lost if it differs only because its source has not answered.
+	lost := func(old, now Choice) bool {
+		return old.Name != now.Name && s.Memory[old.Source].Kept && now.Source != Override && now.Source != Custom
+	}
+	kept := *s
+	switch {
+	case s.HasHistory:
+		kept.Memory = past.Update(s.Memory)
+	case lost(last.Cloud, s.Cloud): // what the sources said was read as another cloud's
+		kept.takeIdentity(last, true)
+		kept.Cloud.Stale, kept.Memory = true, past
+	case last.Cloud.Name != s.Cloud.Name:
+		return s
+	case lost(last.Provider, s.Provider):
+		entry, known := past[last.Provider.Source]
+		kept.takeIdentity(last, !known || entry.Stale)
+		kept.Memory = past.Update(s.Memory)
+	case last.Provider.Name != s.Provider.Name && s.Provider.Source == Custom:
+		return s
+	default:
+		kept.Memory = past.Update(s.Memory)
+	}
+	kept.FillFromMemory()
+	return &kept
+}
+
+func (s *Snapshot) takeIdentity(last *Snapshot, stale bool) {
+	s.Provider, s.Cloud, s.Node = last.Provider, last.Cloud, cmp.Or(s.Node, last.Node)
+	s.Managed, s.Kubernetes, s.Notices, s.Tags = last.Managed, last.Kubernetes, last.Notices, last.Tags
+	s.Provider.Stale = stale
 }
 
 // Failed reports whether an attempt at source failed.

@@ -18,6 +18,7 @@ const (
 	Token
 	Node
 	Metadata
+	Task   // a container platform's own endpoint, which users see as Metadata
 	Custom // a provider that a Go program added
 	Override
 
@@ -25,12 +26,21 @@ const (
 	NumSources
 )
 
-// String returns the value of the label source.
+// String returns the name of the source. That of Shown is the value of the label source.
 func (s Source) String() string {
 	return [NumSources]string{
 		Default: "default", CloudAPI: "cloud_api", Environment: "environment", File: "file", ClusterObject: "cluster_object",
-		Firmware: "firmware", Token: "token", Node: "node", Metadata: "metadata", Custom: "custom", Override: "override",
+		Firmware: "firmware", Token: "token", Node: "node", Metadata: "metadata", Task: "task",
+		Custom: "custom", Override: "override",
 	}[s]
+}
+
+// Shown returns the source that users see.
+func (s Source) Shown() Source {
+	if s == Task {
+		return Metadata
+	}
+	return s
 }
 
 // MarshalText implements encoding.TextMarshaler.

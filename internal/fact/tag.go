@@ -13,8 +13,8 @@ const MaxTags = 32
 // Tag is one of the machine's tags that the user has allowed.
 type Tag struct {
 	// Key is spelled as the user gave it.
-	Key   string
-	Value string
+	Key   string `json:"key"`
+	Value string `json:"value"`
 }
 
 // Label returns the name of the tag's label.
@@ -55,28 +55,48 @@ func AllowTags(keys []string) (Tags, error) {
 
 // From returns the allowed tags with their values from all of a machine's. Keys
 // match in any letter case. A value that cannot be a label stays empty.
-func (allowed Tags) From(all iter.Seq2[string, string]) Tags {
-	if len(allowed) == 0 {
+func (tags Tags) From(all iter.Seq2[string, string]) Tags {
+	if len(tags) == 0 {
 		return nil
 	}
-	tags, matched := make(Tags, len(allowed)), make([]string, len(allowed))
-	for i, tag := range allowed {
-		tags[i].Key = tag.Key
+	found, matchedKeys := make(Tags, len(tags)), make([]string, len(tags))
+	for i, tag := range tags {
+		found[i].Key = tag.Key
 	}
 	for key, value := range all {
-		for i, tag := range allowed {
-			// Among keys that differ only in case, the user's spelling wins, and then the first in order.
-			if strings.EqualFold(key, tag.Key) && matched[i] != tag.Key && (key == tag.Key || matched[i] == "" || key < matched[i]) {
-				if matched[i], tags[i].Value = key, value; CheckValue(value) != nil {
-					tags[i].Value = ""
-				}
+		if CheckValue(value) != nil {
+			value = ""
+		}
+		for i, tag := range tags {
+			if strings.EqualFold(key, tag.Key) && isBetterKey(key, matchedKeys[i], tag.Key) {
+				matchedKeys[i], found[i].Value = key, value
 			}
 		}
 	}
-	return tags
+	return found
+}
+
+// isBetterKey chooses among keys that differ only in case: the user's spelling, and then the first in order.
+func isBetterKey(key, best, allowed string) bool {
+	if best == allowed {
+		return false
+	}
+	return key == allowed || best == "" || key < best
+}
+
+// ByKey returns the tags as a map, which is nil if they are.
+func (tags Tags) ByKey() map[string]string {
+	if tags == nil {
+		return nil
+	}
+	values := map[string]string{}
+	for _, tag := range tags {
+		values[tag.Key] = tag.Value
+	}
+	return values
 }
 
 // Allows reports whether a key is among the tags, in any letter case.
-func (allowed Tags) Allows(key string) bool {
-	return slices.ContainsFunc(allowed, func(t Tag) bool { return strings.EqualFold(t.Key, key) })
+func (tags Tags) Allows(key string) bool {
+	return slices.ContainsFunc(tags, func(t Tag) bool { return strings.EqualFold(t.Key, key) })
 }

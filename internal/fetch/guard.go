@@ -46,8 +46,8 @@ func Guarded[T any](ctx context.Context, g *Guard, call func() (T, error)) (T, e
 		var r result
 		returned := false
 		defer func() {
-			if value := recover(); !returned {
-				r.err = panicked(value)
+			if !returned {
+				r.err = panicked(recover())
 			}
 			g.running.Add(-1)
 			done <- r

@@ -72,7 +72,9 @@ func Decode[T any](body []byte) (T, error) {
 	var value, zero T
 	err := json.Unmarshal(body, &value)
 	if _, wrongType := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !wrongType {
-		return zero, fact.Fail(fact.BadReply, "the reply is not JSON")
+		p := fact.Fail(fact.BadReply, "the reply is not JSON")
+		p.Detail = err.Error() // it quotes one character at most
+		return zero, p
 	}
 	return value, nil
 }

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
 // Route is an http.RoundTripper with one proxy setting and one set of roots.
@@ -22,7 +23,7 @@ import (
 type Route struct {
 	proxy     Proxy
 	roots     string
-	host      Host
+	host      provider.Host
 	proxyFor  func(*url.URL) (*url.URL, error)
 	transport func() http.RoundTripper
 	open      context.Context
@@ -31,7 +32,7 @@ type Route struct {
 
 // NewRoute returns a route through proxy that trusts the certificates in extraRoots,
 // which is PEM, as well as the system's.
-func NewRoute(proxy Proxy, extraRoots string, host Host) *Route {
+func NewRoute(proxy Proxy, extraRoots string, host provider.Host) *Route {
 	open, closeAll := context.WithCancel(context.Background())
 	return newRoute(open, closeAll, proxy, extraRoots, host)
 }
@@ -41,7 +42,7 @@ func (r *Route) Trusting(roots string) *Route {
 	return newRoute(r.open, r.close, r.proxy, r.roots+roots, r.host)
 }
 
-func newRoute(open context.Context, closeAll context.CancelFunc, proxy Proxy, extraRoots string, host Host) *Route {
+func newRoute(open context.Context, closeAll context.CancelFunc, proxy Proxy, extraRoots string, host provider.Host) *Route {
 	r := &Route{
 		proxy: proxy, roots: extraRoots, host: host, open: open, close: closeAll,
 		proxyFor: (&httpproxy.Config{HTTPProxy: proxy.HTTP, HTTPSProxy: proxy.HTTPS, NoProxy: proxy.NoProxy}).ProxyFunc(),
@@ -64,7 +65,7 @@ func newRoute(open context.Context, closeAll context.CancelFunc, proxy Proxy, ex
 			roots.AppendCertsFromPEM([]byte(extraRoots))
 			transport.TLSClientConfig = &tls.Config{RootCAs: roots}
 		}
-		return host.Transport(transport)
+		return OrHostTransport(transport, host)
 	})
 	return r
 }

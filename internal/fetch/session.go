@@ -66,7 +66,7 @@ func (s *Session) GiveUp(p *fact.Problem) {
 func ParseEndpoint(text string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimSpace(text))
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
-		return nil, errors.New("want a URL of the form http://host:port, with no user or query")
+		return nil, errors.New("metadata endpoint: want a URL of the form http://host:port, with no user or query")
 	}
 	return u, nil
 }

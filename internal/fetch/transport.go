@@ -5,6 +5,8 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
 // Dialer opens connections.
@@ -31,4 +33,12 @@ func NewTransport(dial Dialer) *http.Transport {
 		// It is pooled all the same, and no request will ever come to close it.
 		IdleConnTimeout: 3 * time.Second,
 	}
+}
+
+// OrHostTransport returns t, unless the host has a replacement for the network.
+func OrHostTransport(t *http.Transport, host provider.Host) http.RoundTripper {
+	if host.Transport != nil {
+		return host.Transport
+	}
+	return t
 }

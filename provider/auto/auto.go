@@ -7,7 +7,10 @@ package auto
 
 import (
 	"context"
+	"os"
 	"slices"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/azure"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
@@ -16,41 +19,43 @@ import (
 )
 
 // DetectProvider detects once, by default within ten seconds. A built-in source
-// that fails is no error: what it would have given is not available. The error
-// is that of a wrong option or variable, of a detector in the registry, or of ctx.
+// that fails is no error: what it would have given is not available, and
+// Provider.Result has the failure. The error is that of a wrong option or
+// variable, of a detector in the registry, or of ctx.
 func DetectProvider(ctx context.Context, opts ...Option) (Provider, error) {
-	d, err := newDetector(opts)
+	d, err := New(opts...)
 	if err != nil {
 		return nil, err
 	}
 	return d.detect(ctx)
 }
 
-// NewDetector returns a detector for repeated use, as by package collector. It
-// keeps values through outages, backs off from cloud APIs, and reads its files
-// again when they have changed. What it detects is a Provider of this package.
+// NewDetector is New, with the result as an interface.
 func NewDetector(opts ...Option) (provider.Detector, error) {
-	d, err := newDetector(opts)
+	d, err := New(opts...)
 	if err != nil {
 		return nil, err
 	}
 	return d, nil
 }
 
-type detector struct {
+// Detector is for repeated use, as by package collector. It keeps values through
+// outages, backs off from cloud APIs, and reads its files again when they have changed.
+type Detector struct {
 	resolver *resolver.Resolver
 	reloader *config.Reloader
 	// added is nil without WithRegistry.
 	added *addedProviders
 }
 
-func newDetector(opts []Option) (*detector, error) {
+// New reads and checks the files that the options name. It sends nothing.
+func New(opts ...Option) (*Detector, error) {
 	o, err := newOptions(opts)
 	if err != nil {
 		return nil, err
 	}
-	var d detector
-	if d.resolver, err = builtin.NewResolver(o.detection, o.host); err != nil {
+	var d Detector
+	if d.resolver, err = resolver.New(o.Settings, builtin.Platforms()); err != nil {
 		return nil, err
 	}
 	names := d.resolver.Names()
@@ -58,32 +63,57 @@ func newDetector(opts []Option) (*detector, error) {
 		d.added = &addedProviders{registry: o.registry}
 		names = slices.Compact(slices.Sorted(slices.Values(append(names, o.registry.Names()...))))
 	}
-	d.reloader, err = config.NewReloader(config.Loader{Flags: o.config, Host: o.host, Names: names, ReadCloudFiles: o.azure.ReadFiles})
-	return &d, err
+	d.reloader, err = config.NewReloader(config.Loader{Settings: o.Settings, Names: names, ReadCloudFiles: azure.ReadFiles})
+	if err != nil {
+		return nil, err
+	}
+	return &d, nil
 }
 
-// Reloader lets the exporter's server watch the files and report on reloads.
-func (d *detector) Reloader() *config.Reloader {
-	return d.reloader
-}
-
-func (d *detector) Detect(ctx context.Context) (provider.Provider, error) {
+// Detect implements provider.Detector. What it returns is a Provider of this package.
+func (d *Detector) Detect(ctx context.Context) (provider.Provider, error) {
 	return d.detect(ctx)
 }
 
-func (d *detector) detect(ctx context.Context) (Provider, error) {
-	d.reloader.ReloadIfUnmanaged()
-	state := d.reloader.Current()
+func (d *Detector) detect(ctx context.Context) (Provider, error) {
+	reloadErr := d.reloader.ReloadUnlessWatched(ctx)
 	detect := d.resolver.Detect
 	if d.added != nil {
 		detect = d.addedThenBuiltIn
 	}
-	snapshot, err := detect(ctx, state)
+	snapshot, err := detect(ctx, d.Config())
 	if err != nil {
 		return nil, err
 	}
-	if state.Err != nil && !state.Managed { // a manager reports it itself
-		snapshot.Warnings = append(snapshot.Warnings, "the last good settings stay: "+state.Err.Error())
+	if reloadErr != nil {
+		snapshot.Warnings = append(snapshot.Warnings, "the last good settings stay: "+reloadErr.Error())
 	}
 	return detected{snapshot}, nil
+}
+
+// Saved implements provider.SavedDetector, from Settings.StateFile.
+func (d *Detector) Saved() provider.Result {
+	return provider.Result{Detail: d.resolver.Saved(d.Config())}
+}
+
+// Reload reads the files now. If one is bad, the last good settings stay.
+func (d *Detector) Reload() error {
+	return d.reloader.Reload()
+}
+
+// Watch reloads on each signal and whenever a file changes, until ctx ends.
+func (d *Detector) Watch(ctx context.Context, signals <-chan os.Signal) {
+	d.reloader.Watch(ctx, signals)
+}
+
+// Config returns the settings in force, for the exporter's own server. Its type
+// is internal, and may change in any release.
+func (d *Detector) Config() config.State {
+	return d.reloader.Current()
+}
+
+// OnReload sets what is called after each reload, with the results of Config
+// before and after it. Detect then leaves reloads to Watch and Reload.
+func (d *Detector) OnReload(reloaded func(before, after config.State)) {
+	d.reloader.OnReload(reloaded)
 }

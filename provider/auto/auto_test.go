@@ -129,7 +129,8 @@ func TestCollectorGetsSourcesAndNoPlaceholders(t *testing.T) {
 
 func scrape(t *testing.T, c *collector.Collector) string {
 	text, err := testutil.CollectAndFormat(c, expfmt.TypeTextPlain,
-		"cloud_provider_info", "cloud_provider_source_info", "cloud_provider_detection_success", "cloud_provider_detections_total")
+		"cloud_provider_info", "cloud_provider_source_info", "cloud_provider_detection_success", "cloud_provider_detections_total",
+		"cloud_provider_notice_pending")
 	if err != nil {
 		t.Fatal(err)
 	}

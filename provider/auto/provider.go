@@ -1,13 +1,12 @@
 package auto
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/custom"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/builtin"
 )
 
 // Provider is the result of a detection. Its methods answer from that result
@@ -15,9 +14,12 @@ import (
 //
 // A value that is not known is an error matching provider.ErrNotAvailable,
 // except that generic says "unknown" for its cluster and region, and kind says
-// "kind" for its cluster. It is also a provider.InstanceProvider.
+// "kind" for its cluster. Only this package implements it, and
+// later releases may add methods.
 type Provider interface {
 	provider.ExtendedProvider
+	provider.InstanceProvider
+	provider.ResultProvider
 	// Cloud returns where the machine is, or "" if that is on no known cloud.
 	Cloud() string
 }
@@ -26,45 +28,33 @@ type detected struct {
 	snapshot *fact.Snapshot
 }
 
-// Snapshot gives the collector the source of each value, and the attempts.
-func (d detected) Snapshot() *fact.Snapshot { return d.snapshot }
+func (d detected) Result() provider.Result { return provider.Result{Detail: d.snapshot} }
 
 func (d detected) Name() string  { return d.snapshot.Provider.Name }
 func (d detected) Cloud() string { return d.snapshot.Cloud.Name }
 
-func (d detected) ClusterName(ctx context.Context) (string, error) { return d.value(ctx, fact.Cluster) }
-func (d detected) Region(ctx context.Context) (string, error)      { return d.value(ctx, fact.Region) }
-func (d detected) AvailabilityZone(ctx context.Context) (string, error) {
-	return d.value(ctx, fact.Zone)
+func (d detected) ClusterName(context.Context) (string, error) { return d.value(fact.Cluster) }
+func (d detected) Region(context.Context) (string, error)      { return d.value(fact.Region) }
+func (d detected) AvailabilityZone(context.Context) (string, error) {
+	return d.value(fact.Zone)
 }
-func (d detected) InstanceType(ctx context.Context) (string, error) {
-	return d.value(ctx, fact.InstanceType)
+func (d detected) InstanceType(context.Context) (string, error) {
+	return d.value(fact.InstanceType)
 }
-func (d detected) AccountID(ctx context.Context) (string, error) { return d.value(ctx, fact.AccountID) }
+func (d detected) AccountID(context.Context) (string, error) { return d.value(fact.AccountID) }
 
 // Instance implements provider.InstanceProvider.
 func (d detected) Instance() provider.Instance {
 	v := d.snapshot.Values()
-	instance := provider.Instance{ID: v[fact.InstanceID], CapacityType: v[fact.CapacityType], NodePool: v[fact.NodePool], ZoneID: v[fact.ZoneID]}
-	if d.snapshot.Tags != nil {
-		instance.Tags = map[string]string{}
+	return provider.Instance{
+		ID: v[fact.InstanceID], CapacityType: v[fact.CapacityType], NodePool: v[fact.NodePool], ZoneID: v[fact.ZoneID],
+		Tags: d.snapshot.Tags.ByKey(),
 	}
-	for _, tag := range d.snapshot.Tags {
-		instance.Tags[tag.Key] = tag.Value
-	}
-	return instance
 }
 
-func (d detected) value(ctx context.Context, f fact.Field) (string, error) {
-	field := d.snapshot.Fields[f]
-	switch {
-	case field.Value != "":
-		return field.Value, nil
-	case custom.ForLabels(ctx): // a user's provider has wrapped this one
-	case d.Name() == fact.Generic && (f == fact.Cluster || f == fact.Region):
-		return "unknown", nil
-	case d.Name() == builtin.Kind && f == fact.Cluster:
-		return "kind", nil
+func (d detected) value(f fact.Field) (string, error) {
+	if value := cmp.Or(d.snapshot.Fields[f].Value, fact.Placeholder(d.Name(), f)); value != "" {
+		return value, nil
 	}
 	return "", fmt.Errorf("%s: %w", f, provider.ErrNotAvailable)
 }

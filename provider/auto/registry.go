@@ -24,10 +24,10 @@ type addedProviders struct {
 // addedThenBuiltIn asks the built-in providers only if no added one recognises
 // the machine. An added one that fails might be the right one, so its error
 // keeps the last result, or is returned if there is none.
-func (d *detector) addedThenBuiltIn(ctx context.Context, state config.State) (*fact.Snapshot, error) {
-	ctx, cancel := context.WithTimeout(ctx, d.resolver.Timeout)
+func (d *Detector) addedThenBuiltIn(ctx context.Context, state config.State) (*fact.Snapshot, error) {
+	ctx, cancel := context.WithTimeout(ctx, d.resolver.DetectionTimeout)
 	defer cancel()
-	forced, last := state.Settings.Provider, d.added.last.Load()
+	forced, last := state.Provider, d.added.last.Load()
 	var detector provider.Detector = d.added.registry
 	limited := ctx
 	if forced == "" {
@@ -56,7 +56,7 @@ func (d *detector) addedThenBuiltIn(ctx context.Context, state config.State) (*f
 }
 
 // builtIn runs the built-in detection. declined is the registry's result, if it was asked.
-func (d *detector) builtIn(ctx context.Context, state config.State, declined *fact.Snapshot) (*fact.Snapshot, error) {
+func (d *Detector) builtIn(ctx context.Context, state config.State, declined *fact.Snapshot) (*fact.Snapshot, error) {
 	s, err := d.resolver.Detect(ctx, state)
 	if err != nil {
 		return nil, err

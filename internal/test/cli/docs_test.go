@@ -18,6 +18,7 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
 func read(t *testing.T, path string) string {
@@ -178,7 +179,7 @@ func TestLinks(t *testing.T) {
 
 func TestManualNamesRealFlags(t *testing.T) {
 	var help strings.Builder
-	if _, err := app.ParseFlags([]string{"detect", "--help"}, &help); help.Len() == 0 {
+	if _, err := app.ParseFlags([]string{"detect", "--help"}, provider.Host{}, &help); help.Len() == 0 {
 		t.Fatal(err)
 	}
 	flags := pairs(`--(?:\[no-\])?([a-z.-]*[a-z])()`, help.String())

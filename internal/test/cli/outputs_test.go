@@ -113,3 +113,25 @@ func TestALaterPathReplacesAnEarlierOne(t *testing.T) {
 		t.Errorf("exit %d: %q", code, &out)
 	}
 }
+
+func TestFailedRunKeepsAFileThatCannotSaySo(t *testing.T) {
+	for format, kept := range map[string]bool{
+		"--output=env": true, "--output=otel": true, "--field=zone": true,
+		"--output=prometheus": false, "--output=json": false, "--output=text": false,
+	} {
+		t.Run(format, func(t *testing.T) {
+			w := world(t, "gcp")
+			w.Break(fake.MetadataService, fake.Reply(http.StatusForbidden, ""))
+			code, _, _ := command(t, w, "detect", format, "--output.file="+w.Write("out", "good"))
+			if got := read(t, w.Path("out")); code != exitFailed || (got == "good") != kept {
+				t.Errorf("exit %d, and the file holds %.40q; want exit 1, and it kept: %v", code, got, kept)
+			}
+		})
+	}
+}
+
+func TestADashIsStandardOutput(t *testing.T) {
+	if code, out, _ := command(t, world(t, "gcp"), "detect", "--field=zone", "--output.file=-"); code != exitOK || out != "europe-west4-a\n" {
+		t.Errorf("exit %d with %q, want the zone", code, out)
+	}
+}

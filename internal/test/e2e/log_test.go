@@ -16,8 +16,8 @@ import (
 func TestScrapesGoOnWhateverHappensToTheLog(t *testing.T) {
 	for name, breakLog := range map[string]func(reader, writer *os.File){
 		"a full pipe": func(_, writer *os.File) {
-			_ = writer.SetWriteDeadline(time.Now().Add(100 * time.Millisecond))
-			_, _ = writer.Write(make([]byte, 1<<20)) // it ends at the deadline, with the pipe full
+			go func() { _, _ = writer.Write(make([]byte, 1<<20)) }() // it ends when the reader is closed
+			time.Sleep(100 * time.Millisecond)
 		},
 		"no reader": func(reader, _ *os.File) { reader.Close() },
 	} {
@@ -28,7 +28,6 @@ func TestScrapesGoOnWhateverHappensToTheLog(t *testing.T) {
 			}
 			defer reader.Close()
 			defer writer.Close()
-			breakLog(reader, writer)
 
 			w := fake.StartFor(t, fake.Platforms()["gcp"])
 			cmd := exporter(w, "--cache.ttl=1s")
@@ -37,6 +36,7 @@ func TestScrapesGoOnWhateverHappensToTheLog(t *testing.T) {
 			}
 			defer func() { _ = cmd.Process.Kill() }()
 			await(t, exporterURL+"/metrics", "cloud_provider_detection_success 1")
+			breakLog(reader, writer)
 			w.Break(fake.MetadataService, fake.Reply(http.StatusInternalServerError, ""))
 			await(t, exporterURL+"/metrics", "cloud_provider_detection_success 0")
 			await(t, exporterURL+"/explain", "server_error")

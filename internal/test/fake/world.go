@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
 // The names of the two services that are not among a Machine's Hosts.
@@ -137,8 +137,8 @@ func (w *World) serve(service string, rw http.ResponseWriter, r *http.Request) {
 }
 
 // Host returns the world as the exporter sees it.
-func (w *World) Host() fetch.Host {
-	return fetch.Host{
+func (w *World) Host() provider.Host {
+	return provider.Host{
 		Getenv:   func(name string) string { return w.Env[name] },
 		Hostname: func() (string, error) { return w.Name, nil },
 		Dial:     w.Dial,

@@ -15,7 +15,6 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
 )
 
 // Main is a TestMain that keeps the SDKs away from the real machine, and looks for leaked goroutines.
@@ -39,15 +38,11 @@ func New(t *testing.T, m fake.Machine) *Node {
 
 // Create returns an exporter that has not been started.
 func (n *Node) Create(args ...string) (*app.Exporter, error) {
-	flags, err := app.ParseFlags(slices.Concat(n.Args, args), io.Discard)
+	flags, err := app.ParseFlags(slices.Concat(n.Args, args), n.Host(), io.Discard)
 	if err != nil {
 		return nil, err
 	}
-	detector, err := auto.NewDetector(flags.DetectorOptions(n.Host())...)
-	if err != nil {
-		return nil, err
-	}
-	return app.New(detector, flags.Exporter, slog.New(slog.NewTextHandler(&n.Log, &slog.HandlerOptions{Level: slog.LevelDebug}))), nil
+	return app.New(flags, slog.New(slog.NewTextHandler(&n.Log, &slog.HandlerOptions{Level: slog.LevelDebug})))
 }
 
 // Start runs the exporter until the test ends, and then looks for leaked secrets.
@@ -79,7 +74,8 @@ func (n *Node) Restart(args ...string) explain.Report {
 
 // Wait returns when the first detection has ended.
 func (n *Node) Wait() {
-	n.Exporter.Cache().Wait(n.t.Context())
+	n.Exporter.Collector.Wait(n.t.Context())
+	fake.Eventually(n.t, "the first detection", func() bool { return !n.Exporter.Report().Pending })
 }
 
 // Detect runs the exporter for one detection.

@@ -98,10 +98,10 @@ func runFleet(t *testing.T, size int) {
 			// Prometheus spreads its targets over the interval.
 			time.Sleep(scrapeInterval * time.Duration(i) / time.Duration(size))
 			for ; time.Since(f.start) < namedWithin+steadyFor; time.Sleep(scrapeInterval) {
-				if s := nodes[i].Last(); s != nil && s.Fields[fact.Cluster].Value == "Payments" {
+				if s := nodes[i].last(); s != nil && s.Fields[fact.Cluster].Value == "Payments" {
 					named(s.At)
 				}
-				nodes[i].RefreshIfExpired()
+				nodes[i].Collector.Refresh()
 			}
 		})
 	}
@@ -116,6 +116,9 @@ func runFleet(t *testing.T, size int) {
 	late := sum(f.ec2[f.lastNamed/time.Second+1:])
 	t.Logf("named %d of %d in %s; EC2 calls %d, and %d afterwards; Node GETs a node a TTL %.2f, at most %d in a second; series %d",
 		f.named, size, f.lastNamed.Round(time.Second), sum(f.ec2[:]), late, perTTL, slices.Max(steady), series)
+	if series < 30*size || series > 40*size {
+		t.Errorf("the fleet has %d series, want 30 to 40 for each of %d nodes", series, size)
+	}
 	if f.named != size || f.lastNamed > namedWithin || late != 0 {
 		t.Error("every node must be named in time, and EC2 then get no more calls")
 	}
@@ -146,7 +149,7 @@ func TestFleetWithTagsAsksEC2AboutHourly(t *testing.T) {
 			scraping.Go(func() {
 				defer n.Close()
 				for time.Sleep(time.Minute * time.Duration(i) / time.Duration(size)); time.Since(f.start) < tagsFor; time.Sleep(time.Minute) {
-					n.RefreshIfExpired()
+					n.Collector.Refresh()
 				}
 			})
 		}

@@ -21,8 +21,8 @@ import (
 func checkLabels(t *testing.T, m fake.Machine, net network) *fact.Snapshot {
 	n := startNode(disk(t, m), m, net, slog.DiscardHandler, auto.Settings{})
 	defer n.Close()
-	n.Wait(t.Context())
-	s := n.Last()
+	n.wait(t)
+	s := n.last()
 	for _, value := range s.Values() {
 		if fact.CheckValue(value) != nil {
 			t.Errorf("%q cannot be a label", value)
@@ -87,7 +87,7 @@ func FuzzReplies(f *testing.F) {
 			f.Add(uint8(i), turn, body)
 			return body
 		}), slog.DiscardHandler, auto.Settings{})
-		n.Wait(f.Context())
+		n.wait(f)
 		n.Close()
 	}
 	f.Fuzz(func(t *testing.T, platform, replaced uint8, reply []byte) {

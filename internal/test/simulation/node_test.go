@@ -12,11 +12,12 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
 )
 
@@ -66,7 +67,6 @@ func disk(t testing.TB, m fake.Machine) fake.Disk {
 
 type node struct {
 	*app.Exporter
-	fact.Cache
 	disk    fake.Disk
 	reloads int
 }
@@ -77,16 +77,26 @@ func startNode(d fake.Disk, m fake.Machine, net network, log slog.Handler, setti
 		env["KUBERNETES_SERVICE_HOST"] = "kubernetes.example"
 	}
 	maps.Copy(env, m.Env)
-	options := []auto.Option{
-		fetch.HostOption[auto.Option](fetch.Host{
-			Getenv: func(name string) string { return env[name] }, Hostname: func() (string, error) { return m.Name, nil }, InMemory: net,
-		}),
-		auto.WithMetadataEndpoint("http://127.0.0.1"), auto.WithSysfs(d.Path("sys")), auto.WithServiceAccount(d.Path("serviceaccount")),
-		auto.WithSettings(auto.Settings{ConfigFile: d.Path("config.yml")}), auto.WithSettings(settings),
+	settings.Host = provider.Host{
+		Getenv: func(name string) string { return env[name] }, Hostname: func() (string, error) { return m.Name, nil }, Transport: net,
 	}
-	e := app.New(fake.Must(auto.NewDetector(options...)), app.Options{TTL: fact.DefaultTTL, Timeout: fact.DefaultTimeout}, slog.New(log))
+	settings.MetadataEndpoint, settings.DetectionTimeout = "http://127.0.0.1", fact.DefaultTimeout
+	settings.Sysfs, settings.ServiceAccount, settings.ConfigFile = d.Path("sys"), d.Path("serviceaccount"), d.Path("config.yml")
+	e := fake.Must(app.New(&app.Flags{Settings: settings, TTL: fact.DefaultTTL}, slog.New(log)))
 	e.Start()
-	return &node{Exporter: e, Cache: e.Cache(), disk: d}
+	return &node{Exporter: e, disk: d}
+}
+
+// last returns the result that a scrape would get, or nil.
+func (n *node) last() *fact.Snapshot {
+	return n.Collector.Last().Detail
+}
+
+// wait returns when the first detection has ended.
+func (n *node) wait(t testing.TB) {
+	for n.Collector.Wait(t.Context()); n.last().Restored; {
+		time.Sleep(time.Millisecond)
+	}
 }
 
 // reload rewrites the config file, with a change, so that a detection starts.

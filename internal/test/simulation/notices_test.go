@@ -74,7 +74,7 @@ func withPolls(t *testing.T, cloud string, service http.Handler, settings auto.S
 		m.Metadata = p
 		p.node = startNode(disk(t, m), m, healthy(m), slog.NewTextHandler(&p.log, nil), settings)
 		defer p.Close()
-		p.Wait(t.Context())
+		p.wait(t)
 		synctest.Wait()
 		test(t, p)
 	})

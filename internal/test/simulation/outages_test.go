@@ -61,7 +61,7 @@ func startHistory(t *testing.T, m fake.Machine, prepare func(*history)) *history
 	h := &history{breakers: [3]*breaker{{working: net.metadata}, {working: net.kubernetes}, {working: net.outside}}}
 	prepare(h)
 	h.node = startNode(disk(t, m), m, network{h.breakers[0], h.breakers[1], h.breakers[2]}, slog.NewTextHandler(&h.log, nil), auto.Settings{})
-	h.Wait(t.Context())
+	h.wait(t)
 	return h
 }
 
@@ -69,14 +69,14 @@ func startHistory(t *testing.T, m fake.Machine, prepare func(*history)) *history
 // starts a detection, so it misses none.
 func (h *history) note() {
 	synctest.Wait()
-	if s := h.Last(); s != nil && (h.results == nil || s != h.results[len(h.results)-1]) {
+	if s := h.last(); s != nil && (h.results == nil || s != h.results[len(h.results)-1]) {
 		h.results = append(h.results, s)
 	}
 }
 
 func (h *history) scrape() {
 	h.note()
-	h.RefreshIfExpired()
+	h.Collector.Refresh()
 }
 
 func (h *history) reload(t *testing.T, instanceType string) {
@@ -110,7 +110,7 @@ func TestRandomOutages(t *testing.T) {
 func randomOutages(t *testing.T, m fake.Machine, random *rand.Rand) {
 	reference := startHistory(t, m, func(*history) {})
 	reference.Close()
-	truth := reference.Last()
+	truth := reference.last()
 
 	all := outages()
 	breakOne := func(h *history) { h.breakers[random.IntN(3)].fault.Store(&all[random.IntN(len(all))]) }
@@ -144,11 +144,11 @@ func randomOutages(t *testing.T, m fake.Machine, random *rand.Rand) {
 	// One back-off period is the TTL at most, or the back-off of an API.
 	h.scrapeFor(fact.DefaultTimeout)
 	period := fact.DefaultTTL
-	for _, a := range h.Last().Attempts {
+	for _, a := range h.last().Attempts {
 		period = max(period, time.Until(a.RetryAt))
 	}
 	h.scrapeFor(period + 3*time.Second)
-	if got := h.Last(); !got.Success() || got.Values() != truth.Values() || got.Provider.Name != truth.Provider.Name || got.Cloud.Name != truth.Cloud.Name {
+	if got := h.last(); !got.Success() || got.Values() != truth.Values() || got.Provider.Name != truth.Provider.Name || got.Cloud.Name != truth.Cloud.Name {
 		t.Errorf("not healed: %+v", got)
 	}
 	h.Close()
@@ -245,7 +245,7 @@ func TestTagsThatArriveAfterBootAreAskedForOnceMore(t *testing.T) {
 		h := startHistory(t, untagged.EKS(), func(*history) {})
 		defer h.Close()
 		wait := func() time.Duration {
-			a := h.Last().Attempts[len(h.Last().Attempts)-1]
+			a := h.last().Attempts[len(h.last().Attempts)-1]
 			return a.RetryAt.Sub(a.At)
 		}
 		if first := wait(); first < 15*time.Second || first > 30*time.Second {

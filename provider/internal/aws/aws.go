@@ -36,6 +36,7 @@ func Cloud() platform.Cloud {
 		Ask:             ask,
 		MayAsk:          platform.Variable(endpointVariable),
 		NoService:       platform.Any(fargate, disabled),
+		NodeKinds:       []platform.NodeKind{hybridNode, fargateNode, hyperPodNode},
 		NodeValues:      nodeValues,
 		UnreachableHint: unreachableHint,
 		Normalize:       normalize,
@@ -76,7 +77,7 @@ func candidates(e *platform.Evidence) []platform.Candidate {
 	if nitro.In(e) && !fargate.In(e) {
 		all = append(all,
 			// The Node's type label is written once, and is wrong after a resize.
-			platform.Candidate{Source: fact.Firmware, Rank: platform.BeatsNode, Values: fact.Values{fact.InstanceType: instanceType.Find(e.Firmware[platform.ProductName])}},
+			platform.Candidate{Source: fact.Firmware, Rank: fact.BeatsNode, Values: fact.Values{fact.InstanceType: instanceType.Find(e.Firmware[platform.ProductName])}},
 			platform.Candidate{Source: fact.Firmware, Values: fact.Values{fact.InstanceID: instanceID.Find(e.Firmware[platform.BoardAssetTag])}})
 	}
 	return all

@@ -25,25 +25,20 @@ func ECS() platform.Distribution {
 	return platform.Distribution{
 		Name: ecs, Cloud: "aws", Container: true, AskTask: askTask, Candidates: ecsCandidates,
 		Marker:     platform.OutsidePod(platform.Variable("ECS_CONTAINER_METADATA_URI_V4", "ECS_CONTAINER_METADATA_URI")),
-		HostHidden: platform.When(fact.Metadata, "the task runs on Fargate", func(e *platform.Evidence) bool { return launchType(e) == launchFargate }),
+		HostHidden: platform.When(fact.Task, "the task runs on Fargate", func(e *platform.Evidence) bool { return launchType(e) == launchFargate }),
 		// Anywhere is the one launch type that does not set AWS_EXECUTION_ENV.
-		OnCloud: platform.When(fact.Metadata, "the task runs on AWS", func(e *platform.Evidence) bool {
-			return !ecsAnywhere(e) && (launchType(e) != "" || !e.Task.IsZero())
+		OnCloud: platform.When(fact.Task, "the task runs on AWS", func(e *platform.Evidence) bool {
+			return !ecsAnywhere(e) && launchType(e) != ""
 		}),
 	}
 }
 
-type taskDetails struct{ launchType string }
-
-func (taskDetails) IsDetails() {}
-
 // launchType is "" if neither the endpoint nor the variable gives it.
 func launchType(e *platform.Evidence) string {
-	task, _ := e.Task.Details.(taskDetails)
 	if variable, ok := strings.CutPrefix(e.Env("AWS_EXECUTION_ENV"), "AWS_ECS_"); ok {
-		return cmp.Or(task.launchType, variable)
+		return cmp.Or(e.Task.Kind, variable)
 	}
-	return task.launchType
+	return e.Task.Kind
 }
 
 func ecsAnywhere(e *platform.Evidence) bool {
@@ -71,12 +66,12 @@ func askTask(ctx context.Context, e *platform.Evidence, session *fetch.Session) 
 			fact.Cluster: task.Cluster[strings.LastIndexByte(task.Cluster, '/')+1:], // a name or an ARN
 			fact.Zone:    task.AvailabilityZone, fact.ZoneID: task.AvailabilityZoneID,
 		}),
-		Details: taskDetails{strings.ToUpper(task.LaunchType)},
+		Kind: cmp.Or(strings.ToUpper(task.LaunchType), launchType(e), "EC2"), // an old agent does not say
 	}, nil
 }
 
 func ecsCandidates(e *platform.Evidence) []platform.Candidate {
-	task := platform.Candidate{Source: fact.Metadata, Values: e.Task.Values}
+	task := platform.Candidate{Source: fact.Task, Values: e.Task.Values}
 	switch {
 	case launchType(e) == launchFargate:
 		return []platform.Candidate{task, regionVariable(e)}

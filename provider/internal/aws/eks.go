@@ -12,17 +12,22 @@ var (
 		`api\.amazonwebservices\.(?:com\.cn|eu)|c2s\.ic\.gov|sc2s\.sgov\.gov|cloud\.adc-e\.uk|csp\.hci\.ic\.gov)/id/`)
 	eksHybridID = fact.NewPattern(`^eks-hybrid:///(?P<region>[^/]+)/(?P<cluster>[^/]+)/`)
 
-	hyperPod = platform.Any(platform.NodeName(fact.NewPattern(`^hyperpod-i-[0-9a-f]+$`), "SageMaker HyperPod's"),
+	hyperPodNode = platform.NodeKind{Name: "hyperpod", Sign: platform.Any(
+		platform.NodeName(fact.NewPattern(`^hyperpod-i-[0-9a-f]+$`), "SageMaker HyperPod's"),
 		platform.When(fact.Node, "the Node's providerID is SageMaker HyperPod's", func(e *platform.Evidence) bool {
 			return strings.Contains(e.Node.ProviderID, "/sagemaker/cluster/")
-		}))
-	hybrid  = platform.Any(platform.ProviderID("eks-hybrid://"), platform.LabelIs("eks.amazonaws.com/compute-type", "hybrid"))
-	fargate = platform.Any(
+		}))}
+	hybridNode = platform.NodeKind{Name: "hybrid", Sign: platform.Any(
+		platform.ProviderID("eks-hybrid://"),
+		platform.LabelIs("eks.amazonaws.com/compute-type", "hybrid"))}
+	fargateNode = platform.NodeKind{Name: "fargate", Sign: platform.Any(
 		platform.LabelIs("eks.amazonaws.com/compute-type", "fargate"),
 		platform.NodeName(fact.NewPattern(`^fargate-(ip-|\d)`), "Fargate's"),
 		platform.When(fact.Node, "the Node's providerID is Fargate's", func(e *platform.Evidence) bool {
 			return strings.Contains(e.Node.ProviderID, "/fargate-")
-		}))
+		}))}
+
+	hyperPod, hybrid, fargate platform.Marker = hyperPodNode.Marker, hybridNode.Marker, fargateNode.Marker
 )
 
 // EKS returns Amazon EKS.

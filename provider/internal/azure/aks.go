@@ -13,7 +13,11 @@ var (
 		`(?i)^\s*/subscriptions/(?P<account_id>[^/]+)/resourceGroups/[^/]+/providers/Microsoft\.ContainerService/managedClusters/(?P<cluster>[^/\s]+)/?\s*$`)
 
 	// A virtual node runs its pods in Container Instances, and has none of AKS's own labels.
-	virtualNode = platform.Both(platform.LabelIs("type", "virtual-kubelet"), platform.Label("kubernetes.azure.com/role"))
+	virtualNode = platform.NodeKind{
+		Name: "virtual", Sign: platform.Both(platform.LabelIs("type", "virtual-kubelet"), platform.Label("kubernetes.azure.com/role")),
+	}
+	// An unmanaged node has joined the cluster from outside Azure. A virtual node has its label too.
+	unmanagedNode = platform.NodeKind{Name: "unmanaged", Sign: platform.LabelIs("kubernetes.azure.com/managed", "false")}
 )
 
 type aksMetadata struct {
@@ -26,7 +30,7 @@ func AKS() platform.Distribution {
 		Name: "aks", Cloud: "azure", Managed: true,
 		Marker: platform.Any(platform.Label("kubernetes.azure.com/node-image-version"), platform.Label("kubernetes.azure.com/agentpool"),
 			platform.Label("kubernetes.azure.com/mode"), platform.LabelIs("kubernetes.azure.com/managedby", "aks"),
-			virtualNode, platform.Issuer(aksIssuer, "AKS"), platform.Proof("aks", "the machine has an aks-managed tag")),
+			virtualNode.Marker, platform.Issuer(aksIssuer, "AKS"), platform.Proof("aks", "the machine has an aks-managed tag")),
 		PoolLabels: []string{"kubernetes.azure.com/agentpool", "agentpool"},
 		Object: &platform.Object{
 			Ref: platform.ConfigMap("kube-public", "aks-cluster-metadata"), Gives: []fact.Field{fact.Cluster, fact.AccountID},
@@ -53,7 +57,7 @@ func readAKSTag(answer *platform.Answer, key, value string) {
 // namesInGroups parses the cluster's name from each source that has the node resource group.
 func namesInGroups(e *platform.Evidence, region, groupInFile string) []platform.Candidate {
 	parsed := func(source fact.Source, group string) platform.Candidate {
-		return platform.Candidate{Source: source, Rank: platform.Parsed, Values: fact.Values{fact.Cluster: clusterFromGroup(group, region)}}
+		return platform.Candidate{Source: source, Rank: fact.Parsed, Values: fact.Values{fact.Cluster: clusterFromGroup(group, region)}}
 	}
 	label := e.Node.Label("kubernetes.azure.com/cluster")
 	return []platform.Candidate{

@@ -19,20 +19,21 @@ var (
 	faultDomain = fact.NewPattern(`^\d+$`)
 )
 
-// Cloud returns Azure. Its files come through Options.ReadFiles.
+// Cloud returns Azure. Its files come through ReadFiles.
 func Cloud() platform.Cloud {
 	return platform.Cloud{
 		Name:            "azure",
 		Firmware:        firmware,
 		ProviderID:      fact.NewPattern(`(?i)^azure://(?:/subscriptions/(?P<account_id>[^/]+)/)?`),
 		NodeMarker:      platform.LabelIs("juju.io/cloud", "azure"),
-		ConfigMarker:    platform.When(fact.File, "--azure.config-file is given", func(e *platform.Evidence) bool { return setupOf(e).options.ConfigFile != "" }),
+		ConfigMarker:    platform.When(fact.File, "--azure.config-file is given", func(e *platform.Evidence) bool { return setupOf(e).configFile != "" }),
 		RuledOut:        ruledOut,
 		Variant:         hub,
 		IsVariant:       isHub,
 		Ask:             ask,
 		Notices:         notices(),
-		NoService:       virtualNode,
+		NoService:       virtualNode.Marker,
+		NodeKinds:       []platform.NodeKind{virtualNode, unmanagedNode},
 		UnreachableHint: unreachableHint,
 		Normalize:       normalize,
 		NodeValues:      nodeValues,
@@ -45,15 +46,15 @@ func ruledOut(e *platform.Evidence) platform.Match {
 	if firmware.In(e) {
 		return platform.ProviderID("moc://")(e)
 	}
-	if virtualNode.In(e) { // it has the next label too
+	if virtualNode.Marker(e).Found() {
 		return platform.Match{}
 	}
-	return platform.LabelIs("kubernetes.azure.com/managed", "false")(e)
+	return unmanagedNode.Marker(e)
 }
 
 func isHub(e *platform.Evidence) platform.Match {
 	s := setupOf(e)
-	switch environment := detailsOf(e).environment; {
+	switch environment := e.Metadata.Kind; {
 	case strings.EqualFold(environment, "AzureStack"), strings.EqualFold(environment, stackCloud):
 		return platform.Match{Why: "its metadata service says AzureStack", Source: fact.Metadata}
 	// AKS writes this name in custom clouds too.
@@ -97,7 +98,7 @@ func candidatesOf(e *platform.Evidence) []platform.Candidate {
 	file := fact.Values{fact.Region: spellRegion(string(s.config.Location)), fact.AccountID: string(s.config.SubscriptionID)}
 	candidates := []platform.Candidate{{Source: fact.Token, Values: token}, {Source: fact.File, Values: file}}
 	if detailsOf(e).emptyPriority { // a regular machine, unless the Node says spot
-		candidates = append(candidates, platform.Candidate{Source: fact.Metadata, Rank: platform.LastResort, Values: fact.Values{fact.CapacityType: fact.OnDemand}})
+		candidates = append(candidates, platform.Candidate{Source: fact.Metadata, Rank: fact.LastResort, Values: fact.Values{fact.CapacityType: fact.OnDemand}})
 	}
 	if e.Provider == "aks" {
 		region := cmp.Or(e.Metadata.Values[fact.Region], e.Node.Values()[fact.Region], token[fact.Region], file[fact.Region])

@@ -55,9 +55,9 @@ func knownAs(name string) (environment, bool) {
 // if they have to be discovered. If that is unclear it names none, since credentials
 // would otherwise go to a cloud that they are not meant for.
 func (s *setup) environment(q platform.Query, adfs bool) (environment, error) {
-	if endpoint := cmp.Or(s.options.Endpoint, s.file.resourceManager, string(s.config.ResourceManagerEndpoint)); endpoint != "" {
+	if endpoint := cmp.Or(s.endpoint, s.file.resourceManager, string(s.config.ResourceManagerEndpoint)); endpoint != "" {
 		var env environment
-		if sameURL(endpoint, s.file.resourceManager) || s.options.Endpoint == "" {
+		if sameURL(endpoint, s.file.resourceManager) || s.endpoint == "" {
 			env = s.file
 		}
 		env.resourceManager = strings.TrimRight(endpoint, "/")
@@ -67,7 +67,7 @@ func (s *setup) environment(q platform.Query, adfs bool) (environment, error) {
 		return environment{}, fact.Absent("this stamp's Resource Manager endpoint is not known").WithRemedy(endpointRemedy)
 	}
 	var chosen environment
-	for _, name := range []string{detailsOf(q.Evidence).environment, s.file.name, string(s.config.Cloud), q.Evidence.Getenv("AZURE_AUTHORITY_HOST")} {
+	for _, name := range []string{q.Evidence.Metadata.Kind, s.file.name, string(s.config.Cloud), q.Evidence.Getenv("AZURE_AUTHORITY_HOST")} {
 		switch env, known := knownAs(name); {
 		case name == "":
 		case !known:

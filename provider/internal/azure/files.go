@@ -4,26 +4,19 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
-// Options are the settings that only Azure has. All are optional.
-type Options struct {
-	// ConfigFile is the cloud controller's azure.json.
-	ConfigFile string
-	// EnvironmentFile describes a custom cloud, as azurestackcloud.json does.
-	EnvironmentFile string
-	// Endpoint is Resource Manager's URL.
-	Endpoint string
-}
-
-// setup is the options with their files read. A reload compares it with the last.
+// setup is Azure's settings, with their files read. A reload compares it with the last.
 type setup struct {
-	options Options
-	config  azureJSON
-	file    environment
+	// configFile is the path of azure.json, and endpoint is --azure.resource-manager-endpoint.
+	configFile, endpoint string
+	config               azureJSON
+	file                 environment
 	// certificate is the content of the file that config names, if it is usable and there is no secret.
 	certificate []byte
 	warnings    []string
@@ -56,16 +49,17 @@ type environmentJSON struct {
 }
 
 // ReadFiles is for config.Loader. Its error names a file that cannot be used.
-func (options Options) ReadFiles(watch func(paths ...string)) (config.CloudFiles, error) {
-	watch(options.ConfigFile, options.EnvironmentFile)
-	if !validEndpoint(options.Endpoint) {
+func ReadFiles(settings provider.Settings, watch func(paths ...string)) (config.CloudFiles, error) {
+	environmentFile := cmp.Or(settings.AzureEnvironmentFile, strings.TrimSpace(settings.Getenv("AZURE_ENVIRONMENT_FILEPATH")))
+	watch(settings.AzureConfigFile, environmentFile)
+	if !validEndpoint(settings.AzureResourceManagerEndpoint) {
 		return nil, errors.New("--azure.resource-manager-endpoint: want " + endpointForm)
 	}
-	c, err := decodeFile[azureJSON](options.ConfigFile)
+	c, err := decodeFile[azureJSON](settings.AzureConfigFile)
 	if err != nil {
 		return nil, err
 	}
-	file, err := decodeFile[environmentJSON](options.EnvironmentFile)
+	file, err := decodeFile[environmentJSON](environmentFile)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +67,7 @@ func (options Options) ReadFiles(watch func(paths ...string)) (config.CloudFiles
 	if c.UseManagedIdentityExtension.is("true") || c.AADClientID == "msi" {
 		c.AADClientID, c.AADClientSecret, c.AADClientCertPath = "", "", ""
 	}
-	s := &setup{options: options, config: c, file: environment{
+	s := &setup{configFile: settings.AzureConfigFile, endpoint: settings.AzureResourceManagerEndpoint, config: c, file: environment{
 		name:            string(file.Name),
 		resourceManager: string(file.ResourceManagerEndpoint),
 		login:           string(file.ActiveDirectoryEndpoint),
@@ -95,5 +89,5 @@ func (options Options) ReadFiles(watch func(paths ...string)) (config.CloudFiles
 }
 
 func (s *setup) warn(aboutAzureJSON string) {
-	s.warnings = append(s.warnings, s.options.ConfigFile+": "+aboutAzureJSON)
+	s.warnings = append(s.warnings, s.configFile+": "+aboutAzureJSON)
 }

@@ -29,8 +29,8 @@ type compute struct {
 // details is what else the metadata service said.
 type details struct {
 	// name is that of the VM, which is not its host name in a scale set.
-	name                                   string
-	environment, resourceGroup, resourceID string
+	name                      string
+	resourceGroup, resourceID string
 	// emptyPriority is set if the reply has the key priority, with no value.
 	emptyPriority bool
 }
@@ -91,8 +91,10 @@ func (c compute) answer() platform.Answer {
 			fact.Region: spellRegion(c.Location), fact.Zone: spellZone(c.Location, string(c.Zone)), fact.InstanceType: c.VMSize,
 			fact.AccountID: c.SubscriptionID, fact.InstanceID: c.VMID,
 		},
+		Kind: c.AzEnvironment,
 		Details: details{
-			name: c.Name, environment: c.AzEnvironment, resourceGroup: c.ResourceGroupName, resourceID: c.ResourceID, emptyPriority: c.Priority != nil && *c.Priority == "",
+			name: c.Name, resourceGroup: c.ResourceGroupName, resourceID: c.ResourceID,
+			emptyPriority: c.Priority != nil && *c.Priority == "",
 		},
 	}
 	if c.Priority != nil {

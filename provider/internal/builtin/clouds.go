@@ -9,6 +9,11 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// Platforms returns both tables.
+func Platforms() platform.Tables {
+	return platform.Tables{Clouds: Clouds(), Distributions: Distributions(), PlainObject: kubeadmConfig()}
+}
+
 // Clouds returns every cloud. Where two match a machine the earlier wins, so a
 // cloud that is built on OpenStack comes before OpenStack.
 func Clouds() []platform.Cloud {

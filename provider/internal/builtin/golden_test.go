@@ -15,6 +15,7 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/harness"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/builtin"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/resolver"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden scrapes")
@@ -60,10 +61,7 @@ func TestEveryNameHasAGoldenScrape(t *testing.T) {
 		text, _ := os.ReadFile(filepath.Join("testdata", name+".prom"))
 		all.Write(text)
 	}
-	r, err := builtin.NewResolver(builtin.Options{}, harness.New(t, fake.Machine{}).Host())
-	if err != nil {
-		t.Fatal(err)
-	}
+	r := resolver.Resolver{Tables: builtin.Platforms()}
 	for _, name := range r.Names() {
 		if !regexp.MustCompile(`(provider|cloud)="` + name + `"`).MatchString(all.String()) {
 			t.Errorf("no platform is %s", name)

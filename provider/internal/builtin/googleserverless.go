@@ -10,7 +10,7 @@ import (
 // emulators set their variables anywhere, so a variable only permits asking the
 // metadata server, and the reply is the proof.
 
-const googleServerless = "google-serverless"
+const googleServerless = "serverless"
 
 var (
 	functionVariable  = platform.Variable("FUNCTION_TARGET")
@@ -18,7 +18,8 @@ var (
 	appEngineVariable = platform.Variable("GAE_SERVICE", "GAE_ENV")
 
 	googleServerlessVariables = platform.OutsidePod(platform.Any(functionVariable, cloudRunVariable, appEngineVariable))
-	serverlessReply           = platform.Proof(googleServerless, "the metadata server is that of a serverless platform")
+	serverlessReply           = platform.When(fact.Metadata, "the metadata server is that of a serverless platform",
+		func(e *platform.Evidence) bool { return e.Metadata.Kind == googleServerless })
 
 	serverlessRegion = fact.NewPattern(`^(?:projects/[^/]+/regions/)?([a-z][a-z-]*\d+)$`)
 	// Cloud Run gives its region and -1 as the zone.
@@ -30,7 +31,7 @@ func readServerless(e *platform.Evidence, r *fetch.KeyReader, region string) pla
 	if e.Env("GAE_INSTANCE") == "" { // App Engine names its instances itself
 		values[fact.InstanceID] = r.Want("instance/id", word)
 	}
-	return platform.Answer{Proves: googleServerless, Values: values}
+	return platform.Answer{Kind: googleServerless, Values: values}
 }
 
 // appEngineFlexible runs on a real Compute Engine machine of the user's.

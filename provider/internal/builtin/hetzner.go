@@ -17,7 +17,7 @@ func hetzner() platform.Cloud {
 		ProviderID: fact.NewPattern(`^(?:hcloud|hrobot)://(?:bm-)?(?P<instance_id>\d*)`),
 		Ask:        askHetzner,
 		// Dedicated servers have no metadata service.
-		NoService: platform.Any(platform.ProviderID("hrobot://"), platform.ProviderID("hcloud://bm-")),
+		NoService: dedicatedNode.Marker, NodeKinds: []platform.NodeKind{dedicatedNode},
 		// They have Hetzner's firmware too, and only a cloud server's product is vServer.
 		MayLackService: platform.Both(platform.DMI(platform.SysVendor, "Hetzner"), platform.Not(platform.DMI(platform.ProductName, "vServer"), "it is no vServer")),
 		Normalize: func(_ *platform.Evidence, values *fact.Values) {
@@ -27,6 +27,10 @@ func hetzner() platform.Cloud {
 			values[fact.Region] = cmp.Or(values[fact.Region], location)
 		},
 	}
+}
+
+var dedicatedNode = platform.NodeKind{
+	Name: "dedicated", Sign: platform.Any(platform.ProviderID("hrobot://"), platform.ProviderID("hcloud://bm-")),
 }
 
 var hetznerDatacenter = fact.NewPattern(`^[a-z]+\d*(?:-[a-z0-9]+)?$`)

@@ -7,9 +7,6 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
-// Kind is the name of the provider kind.
-const Kind = "kind"
-
 var (
 	kindID   = fact.NewPattern(`^kind://[^/]+/(?P<cluster>[^/]+)/[^/]+$`)
 	kindNode = fact.NewPattern(`^(?P<cluster>[a-z0-9.-]+)-(?:control-plane|worker)\d*$`)
@@ -17,7 +14,7 @@ var (
 
 func kind() platform.Distribution {
 	return platform.Distribution{
-		Name: Kind, Local: true, Candidates: kindCandidates, Object: kubeadmConfig(), ReadsKubeContext: true,
+		Name: fact.Kind, Local: true, Candidates: kindCandidates, Object: kubeadmConfig(), ReadsKubeContext: true,
 		Marker: platform.Any(platform.ProviderID("kind://"),
 			platform.DMIMatches(platform.ProductName, "kind", func(name string) bool { return name == "kind" })),
 	}

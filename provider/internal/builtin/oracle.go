@@ -27,7 +27,7 @@ func oracle() platform.Cloud {
 		},
 		Candidates: func(e *platform.Evidence) []platform.Candidate {
 			pool, _ := e.Metadata.Details.(okePoolID) // the Node may have the pool's name
-			return []platform.Candidate{{Source: fact.Metadata, Rank: platform.LastResort, Values: fact.Values{fact.NodePool: string(pool)}}}
+			return []platform.Candidate{{Source: fact.Metadata, Rank: fact.LastResort, Values: fact.Values{fact.NodePool: string(pool)}}}
 		},
 	}
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
 // API is the address of, and the credentials for, a Kubernetes API server.
@@ -32,7 +33,7 @@ type API struct {
 // InCluster returns the API of the pod that the process runs in, or nil
 // outside a pod. Unlike rest.InClusterConfig it takes its files from dir and
 // ignores the proxy variables.
-func InCluster(host fetch.Host, dir string) *API {
+func InCluster(host provider.Host, dir string) *API {
 	server := host.Getenv("KUBERNETES_SERVICE_HOST")
 	if server == "" {
 		return nil
@@ -52,7 +53,7 @@ func InCluster(host fetch.Host, dir string) *API {
 }
 
 // FromKubeconfig returns the API of the current context in a kubeconfig file.
-func FromKubeconfig(path string, host fetch.Host) (*API, error) {
+func FromKubeconfig(path string, host provider.Host) (*API, error) {
 	config, err := loadRESTConfig(path)
 	if err != nil {
 		return nil, err
@@ -70,7 +71,7 @@ func FromKubeconfig(path string, host fetch.Host) (*API, error) {
 	}}, nil
 }
 
-func transportFor(config *rest.Config, host fetch.Host) (http.RoundTripper, error) {
+func transportFor(config *rest.Config, host provider.Host) (http.RoundTripper, error) {
 	// client-go would read a file of any size, and wait for ever on a pipe.
 	for _, path := range []string{config.CAFile, config.CertFile, config.KeyFile, config.BearerTokenFile} {
 		if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > 1<<20) {
@@ -84,7 +85,7 @@ func transportFor(config *rest.Config, host fetch.Host) (http.RoundTripper, erro
 		return nil, fact.Fail(fact.TLS, "the CA or client certificate for the Kubernetes API cannot be read").
 			WithRemedy("Check ca.crt under --path.serviceaccount, or the files that --kubeconfig names.")
 	}
-	authenticated, err := rest.HTTPWrappersForConfig(config, host.Transport(transport))
+	authenticated, err := rest.HTTPWrappersForConfig(config, fetch.OrHostTransport(transport, host))
 	if err != nil {
 		return nil, fact.Fail(fact.Denied, "the credentials for the Kubernetes API cannot be read").
 			WithRemedy("Check the token under --path.serviceaccount, or the user in --kubeconfig.")

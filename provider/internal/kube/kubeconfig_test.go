@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
 func TestLargeKubeconfigs(t *testing.T) {
@@ -24,7 +24,7 @@ func TestLargeKubeconfigs(t *testing.T) {
 		},
 		"9 MiB": {head + "#" + strings.Repeat("x", 9<<20), "larger than 8 MiB"},
 	} {
-		api, err := FromKubeconfig(fake.Disk{Dir: t.TempDir()}.Write("kubeconfig", c.text), fetch.Host{})
+		api, err := FromKubeconfig(fake.Disk{Dir: t.TempDir()}.Write("kubeconfig", c.text), provider.Host{})
 		got := fmt.Sprint(err)
 		if err == nil {
 			got = api.URL

@@ -8,24 +8,8 @@ import (
 type Candidate struct {
 	Source fact.Source
 	Values fact.Values
-	Rank   Rank
+	Rank   fact.Rank
 }
-
-// Rank is an exception to the precedence of sources.
-type Rank int
-
-// The ranks.
-const (
-	// Stated is the usual rank: the source's precedence decides.
-	Stated Rank = iota
-	// Parsed values were cut out of another name. Any stated value beats them.
-	Parsed
-	// LastResort values are used only if no other source has one, and do not
-	// keep any source from being asked.
-	LastResort
-	// BeatsNode values rank just above those of the Node, whatever their source.
-	BeatsNode
-)
 
 // ClusterName returns a candidate for the cluster alone.
 func ClusterName(source fact.Source, name string) Candidate {
@@ -42,6 +26,6 @@ func ClusterInLabel(key string) func(*Evidence) []Candidate {
 // ClusterInNodeName parses the cluster's name from the node's.
 func ClusterInNodeName(pattern *fact.Pattern) func(*Evidence) []Candidate {
 	return func(e *Evidence) []Candidate {
-		return []Candidate{{Source: fact.Node, Values: pattern.Extract(e.NodeName), Rank: Parsed}}
+		return []Candidate{{Source: fact.Node, Values: pattern.Extract(e.NodeName), Rank: fact.Parsed}}
 	}
 }

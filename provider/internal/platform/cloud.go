@@ -42,6 +42,8 @@ type Cloud struct {
 	// UnreachableHint is the remedy for a service that does not answer, or "" for the usual one.
 	UnreachableHint func(e *Evidence) string
 
+	// NodeKinds are the special kinds of Node that this cloud's markers look for.
+	NodeKinds []NodeKind
 	// NodeValues completes the values that a Node gives.
 	NodeValues func(node Node, values fact.Values) fact.Values
 	// Normalize is applied to the values of every source but overrides. It gives

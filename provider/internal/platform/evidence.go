@@ -6,7 +6,6 @@
 package platform
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
@@ -21,6 +20,8 @@ type Evidence struct {
 	// NodeName is known even when the Node itself could not be read.
 	NodeName string
 	Node     Node
+	// NodeKind is the name of the Node's NodeKind. It is remembered while the Node cannot be read.
+	NodeKind string
 	// Metadata and API are what the cloud's metadata service and its API said.
 	Metadata Answer
 	API      Answer
@@ -59,9 +60,12 @@ type Answer struct {
 	Values fact.Values
 	// Proves is the provider that the answer is proof of, if any.
 	Proves string
+	// Kind is the service's word for the kind of place, such as Azure's environment.
+	// It is remembered while the service fails.
+	Kind string
 	// Tags is nil if none are allowed, or the service does not show tags.
 	Tags fact.Tags
-	// Details is what else the cloud's own code needs later. It may be nil.
+	// Details is what else the cloud's own code needs in the same detection. It may be nil.
 	Details Details
 }
 
@@ -74,16 +78,4 @@ type Details interface {
 // IsZero reports whether the cloud has said nothing.
 func (a Answer) IsZero() bool {
 	return a.Values == fact.Values{} && a.Proves == "" && a.Details == nil
-}
-
-// Or returns a with its empty parts taken from other.
-func (a Answer) Or(other Answer) Answer {
-	if a.Tags == nil {
-		a.Tags = other.Tags
-	}
-	if a.Details == nil {
-		a.Details = other.Details
-	}
-	a.Values, a.Proves = a.Values.Or(other.Values), cmp.Or(a.Proves, other.Proves)
-	return a
 }

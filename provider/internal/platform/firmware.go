@@ -1,7 +1,6 @@
 package platform
 
 import (
-	"cmp"
 	"io/fs"
 	"strings"
 
@@ -44,11 +43,6 @@ func ReadFirmware(sysfs fs.FS) Firmware {
 		}
 	}
 	return firmware
-}
-
-// Or returns f, or other if f is zero.
-func (f Firmware) Or(other Firmware) Firmware {
-	return cmp.Or(f, other)
 }
 
 // Items lists the fields that have a value.

@@ -22,14 +22,6 @@ type Node struct {
 	KubeletVersion string
 }
 
-// Or returns n, or other if n has not been read.
-func (n Node) Or(other Node) Node {
-	if n.Name == "" {
-		return other
-	}
-	return n
-}
-
 // Label returns the first of the named labels that has a value.
 func (n Node) Label(keys ...string) string {
 	for _, key := range keys {

@@ -1,7 +1,6 @@
 package platform
 
 import (
-	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -54,9 +53,4 @@ func parseToken(text string) (Token, error) {
 // Items lists the claims that have a value.
 func (t Token) Items() []fact.EvidenceItem {
 	return appendItem(appendItem(nil, fact.Token, "issuer", t.Issuer), fact.Token, "node", t.NodeName)
-}
-
-// Or returns t, or other if t is zero.
-func (t Token) Or(other Token) Token {
-	return cmp.Or(t, other)
 }

@@ -3,6 +3,7 @@ package resolver
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -14,75 +15,60 @@ import (
 
 // detection is one run of a Resolver.
 type detection struct {
-	resolver *Resolver
-	state    state
-	settings *config.Loaded
-	// route carries requests to cloud APIs.
-	route *fetch.Route
+	*Resolver
+	config config.State
+	// past is the history, with its memory aged.
+	past  history
+	began time.Time
 
-	// first is set until a detection has ended.
-	first    bool
-	began    time.Time
-	nodeName string
+	// evidence is what the sources have said in this detection.
+	evidence platform.Evidence
+	// answeredBy is the cloud that gave evidence.Metadata.
+	answeredBy string
+	// pending marks the sources that have not answered yet, or have failed. They keep their entries.
+	pending [fact.NumSources]bool
+	// wait is the cloud API's back-off, if this detection has changed it.
+	wait *fact.Wait
 	// inContainer is set on a container platform. Some have the variables of a pod.
-	inContainer, inPod bool
-	calls              fetch.Calls
-	attempts           []fact.Attempt
+	inContainer bool
 	// session is with the cloud's metadata service, if that was asked.
-	session        *fetch.Session
-	metadataFailed bool
+	session *fetch.Session
+
+	// These follow from the fields above, and resolve keeps them up to date.
+	id     identity
+	memory fact.Memory
+	// kept has the past entries of the pending sources.
+	kept fact.Memory
+	// moved is set if the past is about another machine, and so is not used.
+	moved bool
+	// invalid has the problem of each source that gave a value which cannot be a label.
+	invalid [fact.NumSources]*fact.Problem
+
+	calls    fetch.Calls
+	attempts []fact.Attempt
+	warnings []string
 }
 
-func newDetection(r *Resolver, before state, current config.State) *detection {
-	d := &detection{resolver: r, state: before, settings: current.Settings, route: current.Route, first: before.settings == nil, began: time.Now()}
-	if d.settings != before.settings {
-		d.state.settings, d.state.backOff = d.settings, apiBackOff{}
-		if d.state.api.kept.Tags == nil {
-			d.state.tagsDue = time.Time{}
-		}
+// newDetection reads the local sources and the state file.
+func newDetection(r *Resolver, past history, current config.State) *detection {
+	d := &detection{Resolver: r, config: current, past: past, began: time.Now()}
+	d.evidence = platform.Evidence{Getenv: r.Getenv, AllowedTags: r.allowedTags, CloudFiles: current.CloudFiles}
+	for _, source := range []fact.Source{fact.Node, fact.Task, fact.Metadata, fact.ClusterObject, fact.CloudAPI} {
+		d.pending[source] = true
 	}
-	d.state.expire()
+	d.readLocal()
+	d.past.Sources = d.past.Sources.Aged(d.began)
+	d.resolve()
 	return d
 }
 
-// run reads the sources in order. Each step identifies the machine anew from
-// the evidence so far, to decide what it may ask.
-func (d *detection) run(ctx context.Context) *fact.Snapshot {
-	d.readLocal()
-	d.replaceUnlessFailed(fact.Token)
-	d.readNode(ctx)
-	d.replaceUnlessFailed(fact.Node)
-	d.askTask(ctx)
-	d.askMetadata(ctx)
-	d.replaceUnlessFailed(fact.Metadata)
-	d.readObject(ctx)
-	d.askAPI(ctx)
-	d.dropSavedIfMoved()
-	return d.snapshot()
-}
-
-// evidence returns one side of the records, without what another cloud than
-// this one has said. cloud may be nil.
-func (d *detection) evidence(v view, cloud *platform.Cloud) *platform.Evidence {
-	s := &d.state
-	e := &platform.Evidence{
-		Firmware: s.firmware.kept, Token: s.token.get(v), NodeName: d.nodeName, Node: s.node.get(v),
-		Object: s.object.get(v), KubeContext: string(s.context.get(v)), Task: s.task.get(v), Getenv: d.resolver.Getenv, InPod: d.inPod, AllowedTags: d.resolver.Tags, CloudFiles: d.settings.CloudFiles,
+// askSources asks the remote sources in order. A reply can be evidence, so the
+// machine is identified anew after each, to decide what may be asked next.
+func (d *detection) askSources(ctx context.Context) {
+	for _, step := range []func(context.Context){d.readNode, d.askTask, d.askMetadata, d.readObject, d.askAPI} {
+		step(ctx)
+		d.resolve()
 	}
-	if cloud != nil {
-		e.Cloud = cloud.Name
-	}
-	if e.Cloud == s.answeredBy {
-		e.Metadata, e.API = s.metadata.get(v), s.api.kept
-	}
-	return e
-}
-
-// evidenceFor is evidence for a machine that has been identified.
-func (d *detection) evidenceFor(v view, id identity) *platform.Evidence {
-	e := d.evidence(v, id.cloud)
-	e.Provider = id.provider.Name
-	return e
 }
 
 // addAttempt notes how a try at a source ended, and returns its problem, if any.
@@ -111,11 +97,21 @@ func (d *detection) attemptAt(source fact.Source) *fact.Attempt {
 	return nil
 }
 
-// failIfSeenBefore turns an absence into a failure if the source has answered
-// before, so that its values are kept. A Node that gives 404 may be re-registering.
-func failIfSeenBefore(err error, seenBefore bool) error {
+// markFailed marks a source as failed, unless it has failed already.
+func (d *detection) markFailed(source fact.Source, p *fact.Problem) {
+	switch attempt := d.attemptAt(source); {
+	case attempt == nil:
+		_ = d.addAttempt(source, "", time.Now(), p)
+	case attempt.Outcome != fact.Failed:
+		attempt.Outcome, attempt.Problem = fact.Failed, *p.WithRemedy(d.usualRemedy(source, p.Reason))
+	}
+}
+
+// failIfSeenBefore turns a server's "not found" into a failure if the source has
+// answered before, so that its values are kept. A Node may be re-registering.
+func (d *detection) failIfSeenBefore(source fact.Source, err error) error {
 	p := fact.ProblemOf(err)
-	if p == nil || p.Failed() || !seenBefore {
+	if p == nil || p.Failed() || p.Status == 0 || d.kept[source].IsEmpty() {
 		return err
 	}
 	gone := *p
@@ -124,22 +120,32 @@ func failIfSeenBefore(err error, seenBefore bool) error {
 }
 
 func (d *detection) snapshot() *fact.Snapshot {
-	id, confirmed, e := d.identify(kept), d.identify(fresh), d.evidence(kept, nil)
-	s := &fact.Snapshot{
-		Provider: id.provider, Cloud: id.place, Node: d.nodeLabel(), Managed: id.distribution.Managed,
-		Evidence: slices.Concat(e.Firmware.Items(), e.Token.Items(), e.Node.Items()),
-		Fields:   d.resolveFields(id), Calls: d.calls.All(), At: time.Now(), Took: time.Since(d.began),
-	}
-	s.Attempts, s.Warnings = d.attempts, slices.Clone(d.settings.Warnings) // resolveFields can add an attempt
-	s.Tags, s.TagSource = d.tags(id)
-	s.Notices = d.noticeSource(id)
-	s.Kubernetes = !id.distribution.Container && (id.distribution.Marker != nil || d.resolver.Kube != nil)
-	s.Provider.Stale = confirmed.provider.Name != id.provider.Name
-	s.Cloud.Stale = confirmed.place.Name != id.place.Name
-	for f := range fact.NumFields {
-		if field := &s.Fields[f]; field.Value == "" {
-			field.Remedy = d.remedyForEmpty(id, f)
+	for source := range fact.NumSources {
+		if p := d.invalid[source]; p != nil {
+			d.markFailed(source.Shown(), p)
 		}
 	}
+	id, e := d.id, &d.evidence
+	s := &fact.Snapshot{
+		Provider: id.provider, Cloud: id.cloudChoice, Node: d.nodeLabel(), Tags: d.allowedTags,
+		Memory: d.memory, HasHistory: d.past.config != nil || len(d.past.Sources) > 0,
+		Notices: d.noticeSource(), Managed: id.distribution.Managed,
+		Kubernetes: !id.distribution.Container && (id.distribution.Marker != nil || d.kube != nil),
+		Evidence:   slices.Concat(e.Firmware.Items(), e.Token.Items(), e.Node.Items()),
+		Attempts:   d.attempts, Calls: d.calls.All(), Warnings: slices.Concat(d.config.Warnings, d.warnings),
+		At: time.Now(), Took: time.Since(d.began),
+	}
+	s.FillFromMemory()
+	for f := range fact.NumFields {
+		if field := &s.Fields[f]; field.Value == "" {
+			field.Remedy = d.remedyForEmpty(f)
+		}
+	}
+
+	fresh := maps.Clone(d.kept)
+	maps.DeleteFunc(fresh, func(_ fact.Source, entry fact.Entry) bool { return entry.Stale })
+	confirmed := d.identify(fresh, d.config.Provider)
+	s.Provider.Stale = confirmed.provider.Name != id.provider.Name
+	s.Cloud.Stale = confirmed.cloudChoice.Name != id.cloudChoice.Name
 	return s
 }

@@ -10,110 +10,130 @@ import (
 
 // identity is what runs the cluster, and where.
 type identity struct {
-	provider, place fact.Choice
-	distribution    platform.Distribution
+	provider, cloudChoice fact.Choice
+	distribution          platform.Distribution
 	// cloud is nil if the machine is on none.
 	cloud *platform.Cloud
 	// noCloud says why no cloud is to be looked for, if none is.
 	noCloud string
 	// hostHidden is set in a container whose host is not the user's.
 	hostHidden bool
+	// evidence has the names of the cloud and the provider, and the kinds that failing sources last gave.
+	evidence *platform.Evidence
 }
 
 func choice(name string, match platform.Match) fact.Choice {
 	return fact.Choice{Name: name, Why: match.Why, Source: match.Source}
 }
 
-func forcedMatch() platform.Match {
-	return platform.Match{Why: "it is forced by the configuration", Source: fact.Override}
+func forcedChoice(name string) fact.Choice {
+	return fact.Choice{Name: name, Why: "it is forced by the configuration", Source: fact.Override}
 }
 
-// identify is a pure function of the evidence and the forced name.
-func (d *detection) identify(v view) identity {
-	forced := d.settings.Provider
+func keptChoice(name string, source fact.Source) fact.Choice {
+	return fact.Choice{Name: name, Why: "the source " + source.Shown().String() + " showed it when it last answered", Source: source}
+}
+
+// identify is a pure function of the evidence, the entries of the sources that
+// have not answered, and the forced name.
+func (d *detection) identify(kept fact.Memory, forced string) identity {
+	e := d.evidence
+	e.NodeKind = cmp.Or(e.NodeKind, kept[fact.Node].Kind)
+	e.Task.Kind = cmp.Or(e.Task.Kind, kept[fact.Task].Kind)
+	e.Metadata.Kind = cmp.Or(e.Metadata.Kind, kept[fact.Metadata].Kind)
+	id := identity{evidence: &e}
 	if forced == fact.Generic {
-		return identity{
-			provider: choice(forced, forcedMatch()), distribution: d.resolver.plain(forced),
-			place: fact.Choice{Why: "generic is forced", Source: fact.Override}, noCloud: "generic is forced",
-		}
+		id.provider, id.distribution, id.noCloud = forcedChoice(forced), d.plain(forced), "generic is forced"
+		id.cloudChoice = fact.Choice{Why: id.noCloud, Source: fact.Override}
+		return id
 	}
 
-	var id identity
-	if id.cloud = d.resolver.cloudNamed(forced); id.cloud != nil {
-		id.place = choice(forced, forcedMatch())
+	if cloud := d.cloudNamed(forced); cloud != nil {
+		id.setCloud(cloud, forcedChoice(forced))
 	} else {
-		id.cloud, id.place = d.findCloud(v)
-		if cloud, place, found := d.savedCloud(v); found && place.Name != id.place.Name {
-			id.cloud, id.place = cloud, place
-		}
+		id.setCloud(d.findCloud(&e, kept))
 	}
-	if _, place, found := d.savedCloud(v); found && place.Name == "" && id.place.Source != fact.Override {
-		id.noCloud, id.place = "the state file says that there is none", place
+	id.distribution, id.provider = d.findDistribution(&e, kept, forced)
+	id.hostHidden = id.distribution.HostHidden.In(&e)
+	if id.cloudChoice.Source != fact.Override {
+		d.applyDistribution(&id)
 	}
-	e := d.evidence(v, id.cloud)
-	id.distribution, id.provider = d.findDistribution(e, d.savedProvider(v))
-	id.hostHidden = id.distribution.HostHidden.In(e)
-	if id.place.Source != fact.Override && (id.noCloud == "" || id.provider.Source == fact.Override) {
-		id.noCloud = ""
-		d.applyDistribution(&id, e)
-	}
-	if id.cloud != nil && id.place.Source != fact.Override && !id.hostHidden {
-		if match := id.cloud.IsVariant.Find(d.evidenceFor(v, id)); match.Found() {
-			id.place = choice(id.cloud.Variant, match)
+	e.Provider = id.provider.Name
+	if id.cloud != nil && id.cloudChoice.Source != fact.Override && !id.hostHidden {
+		if match := id.cloud.IsVariant.Find(&e); match.Found() {
+			id.cloudChoice = choice(id.cloud.Variant, match)
 		}
 	}
 	if id.provider.Name == "" {
-		id.provider = fact.Choice{Name: cmp.Or(id.place.Name, fact.Generic), Why: "there is no sign of a known kind of cluster", Source: id.place.Source}
-		id.distribution = d.resolver.plain(id.provider.Name)
+		e.Provider = cmp.Or(id.cloudChoice.Name, fact.Generic)
+		id.provider = fact.Choice{Name: e.Provider, Why: "there is no sign of a known kind of cluster", Source: id.cloudChoice.Source}
+		id.distribution = d.plain(e.Provider)
 	}
 	return id
 }
 
-// plain is the distribution of a machine that matches none in the list.
+func (id *identity) setCloud(cloud *platform.Cloud, choice fact.Choice) {
+	id.cloud, id.cloudChoice, id.evidence.Cloud = cloud, choice, ""
+	if cloud != nil {
+		id.evidence.Cloud = cloud.Name
+	}
+}
+
+// plain is the distribution of a machine that matches none in the table.
 func (r *Resolver) plain(name string) platform.Distribution {
 	return platform.Distribution{Name: name, Object: r.PlainObject}
 }
 
 // applyDistribution lets the distribution rule out any cloud, or imply one.
-func (d *detection) applyDistribution(id *identity, e *platform.Evidence) {
-	dist, source := id.distribution, id.provider.Source
-	implied, forced := d.resolver.cloudNamed(dist.Cloud), source == fact.Override
-	switch noCloud := dist.NoCloud.Find(e); {
-	case dist.Local:
+func (d *detection) applyDistribution(id *identity) {
+	dist, e, source := id.distribution, id.evidence, id.provider.Source
+	if dist.Local {
 		id.noCloud = dist.Name + " hides the machine that it runs on"
-	case noCloud.Found():
-		id.noCloud, source = "this "+dist.Name+" node is outside the cloud that keeps its cluster's record", cmp.Or(noCloud.Source, source)
-	case implied == nil, dist.OnCloud != nil && !dist.OnCloud.In(e):
-	case forced, id.hostHidden, id.cloud == nil && !implied.RuledOut.In(e), id.cloud != nil && id.cloud.Name == implied.Base:
+	} else if match := dist.NoCloud.Find(e); match.Found() {
+		id.noCloud, source = "this "+dist.Name+" node is outside the cloud that keeps its cluster's record", cmp.Or(match.Source, source)
+	}
+	if id.noCloud != "" {
+		id.setCloud(nil, fact.Choice{Why: id.noCloud, Source: source})
+		return
+	}
+
+	implied := d.cloudNamed(dist.Cloud)
+	if implied == nil || dist.OnCloud != nil && !dist.OnCloud.In(e) {
+		return
+	}
+	forced := source == fact.Override
+	nothingElse := id.cloud == nil && !implied.RuledOut.In(e)
+	isBrand := id.cloud != nil && id.cloud.Name == implied.Base
+	if forced || id.hostHidden || nothingElse || isBrand {
 		if forced && !dist.Managed { // it may be on a variant of the cloud
 			source = fact.NoSource
 		}
-		id.cloud, id.place = implied, fact.Choice{Name: implied.Name, Why: dist.Name + " runs on it", Source: source}
-	}
-	if id.noCloud != "" {
-		id.cloud, id.place = nil, fact.Choice{Why: id.noCloud, Source: source}
+		id.setCloud(implied, fact.Choice{Name: implied.Name, Why: dist.Name + " runs on it", Source: source})
 	}
 }
 
-func (d *detection) findDistribution(e *platform.Evidence, saved fact.Choice) (platform.Distribution, fact.Choice) {
-	all := d.resolver.Distributions
-	if i := slices.IndexFunc(all, func(dist platform.Distribution) bool { return dist.Name == d.settings.Provider }); i >= 0 {
-		return all[i], choice(all[i].Name, forcedMatch())
+// findDistribution returns the first in the table that the evidence shows, or that a pending source showed.
+func (d *detection) findDistribution(e *platform.Evidence, kept fact.Memory, forced string) (platform.Distribution, fact.Choice) {
+	if i := slices.IndexFunc(d.Distributions, func(dist platform.Distribution) bool { return dist.Name == forced }); i >= 0 {
+		return d.Distributions[i], forcedChoice(forced)
 	}
-	for _, dist := range all {
+	shownBy := map[string]fact.Source{}
+	for source := range fact.NumSources {
+		shownBy[kept[source].Provider] = source
+	}
+	for _, dist := range d.Distributions {
 		if match := dist.Marker(e); match.Found() {
 			return dist, choice(dist.Name, match)
 		}
-		if dist.Name == saved.Name {
-			return dist, saved
+		if source, shown := shownBy[dist.Name]; shown {
+			return dist, keptChoice(dist.Name, source)
 		}
 	}
 	return platform.Distribution{}, fact.Choice{}
 }
 
 // findCloud tries each kind of sign on every cloud before the next kind.
-func (d *detection) findCloud(v view) (*platform.Cloud, fact.Choice) {
-	e := d.evidence(v, nil)
+func (d *detection) findCloud(e *platform.Evidence, kept fact.Memory) (*platform.Cloud, fact.Choice) {
 	signs := []func(c *platform.Cloud) platform.Match{
 		func(c *platform.Cloud) platform.Match { return c.Firmware.Find(e) },
 		func(c *platform.Cloud) platform.Match {
@@ -122,23 +142,33 @@ func (d *detection) findCloud(v view) (*platform.Cloud, fact.Choice) {
 		func(c *platform.Cloud) platform.Match { return c.NodeMarker.Find(e) },
 		func(c *platform.Cloud) platform.Match { return c.ConfigMarker.Find(e) },
 		func(c *platform.Cloud) platform.Match {
-			return matchIf(c.Name == d.state.answeredBy && !d.state.metadata.get(v).IsZero(), fact.Metadata, "its metadata service answered")
+			return matchIf(c.Name == d.answeredBy, fact.Metadata, "its metadata service answered")
 		},
 	}
 	var found *platform.Cloud
-	place := fact.Choice{Why: "nothing points to a cloud"}
+	chosen := fact.Choice{Why: "nothing points to a cloud"}
 	for _, sign := range signs {
-		for i := range d.resolver.Clouds {
-			c := &d.resolver.Clouds[i]
+		for i := range d.Clouds {
+			c := &d.Clouds[i]
 			if found != nil && c.Base != found.Name { // only a brand can replace the first match
 				continue
 			}
 			if match := sign(c); match.Found() && !c.RuledOut.In(e) {
-				found, place = c, choice(c.Name, match)
+				found, chosen = c, choice(c.Name, match)
 			}
 		}
 	}
-	return found, place
+
+	// The Node's entry has a cloud only if the Node overruled the other signs, or there were none.
+	if c := d.cloudNamed(kept[fact.Node].Cloud); c != nil && c != found {
+		return c, keptChoice(c.Name, fact.Node)
+	}
+	for _, source := range []fact.Source{fact.Metadata, fact.Task, fact.Token} {
+		if c := d.cloudNamed(kept[source].Cloud); c != nil && found == nil && !c.RuledOut.In(e) {
+			return c, keptChoice(c.Name, source)
+		}
+	}
+	return found, chosen
 }
 
 func matchIf(found bool, source fact.Source, why string) platform.Match {
@@ -149,9 +179,9 @@ func matchIf(found bool, source fact.Source, why string) platform.Match {
 }
 
 func (r *Resolver) cloudNamed(name string) *platform.Cloud {
-	for i, c := range r.Clouds {
-		if name != "" && (c.Name == name || c.Variant == name) {
-			return &r.Clouds[i]
+	for i := range r.Clouds {
+		if c := &r.Clouds[i]; name != "" && (c.Name == name || c.Variant == name) {
+			return c
 		}
 	}
 	return nil

@@ -7,15 +7,16 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/kube"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
 func (d *detection) readNode(ctx context.Context) {
-	r := d.resolver
-	if r.Kube == nil || d.inContainer {
+	d.pending[fact.Node] = false
+	if d.kube == nil || d.inContainer {
 		return
 	}
-	name := d.nodeName
+	name := d.evidence.NodeName
 	if name == "" {
 		d.skip(fact.Node, "nodes", "the node's name is not known", "Set NODE_NAME from the pod's spec.nodeName.")
 		return
@@ -24,22 +25,26 @@ func (d *detection) readNode(ctx context.Context) {
 	defer cancel()
 	began := time.Now()
 	// Guarded because a kubeconfig's credential plugin ignores the context.
-	node, err := fetch.Guarded(ctx, &r.kubeGuard, func() (platform.Node, error) { return r.Kube.Node(ctx, &d.calls, name) })
-	p := d.addAttempt(fact.Node, "nodes "+name, began, failIfSeenBefore(err, d.state.node.answered || d.state.saved.has(fact.Node)))
-	d.state.node.update(node, p != nil)
+	node, err := fetch.Guarded(ctx, &d.kubeGuard, func() (platform.Node, error) { return d.kube.Node(ctx, &d.calls, name) })
+	d.pending[fact.Node] = d.addAttempt(fact.Node, "nodes "+name, began, d.failIfSeenBefore(fact.Node, err)).Failed()
+	d.evidence.Node = node
+	d.evidence.NodeKind = d.Tables.NodeKind(&d.evidence)
 }
 
 func (d *detection) readObject(ctx context.Context) {
-	r, id := d.resolver, d.identify(kept)
-	if id.distribution.ReadsKubeContext {
-		d.state.context.update(kubeContext(r.CurrentContext()), false)
+	if d.id.distribution.ReadsKubeContext {
+		d.evidence.KubeContext = kube.CurrentContext(d.Kubeconfig, d.Getenv)
 	}
-	object := id.distribution.Object
-	if r.Kube == nil || d.inContainer || object == nil || !d.needs(id, object) {
-		// Its last values are kept, in case the source that now gives those fields
-		// is removed during an outage.
-		d.state.saved.replaced[fact.ClusterObject] = d.state.saved.replaced[fact.ClusterObject] || r.Kube == nil || object == nil
+	object := d.id.distribution.Object
+	if d.kube == nil || d.inContainer || object == nil {
+		d.pending[fact.ClusterObject] = false
 		return
+	}
+	if kept := d.kept[fact.ClusterObject].Kind; kept != "" && kept != object.Ref.String() {
+		d.pending[fact.ClusterObject] = false // it was another provider's object
+	}
+	if !d.needs(object) {
+		return // its entry is kept, in case the source that now gives those fields is removed during an outage
 	}
 	var nodeFailure fact.Reason
 	if node := d.attemptAt(fact.Node); node != nil {
@@ -49,11 +54,12 @@ func (d *detection) readObject(ctx context.Context) {
 		d.skip(fact.ClusterObject, object.Ref.String(), "the Kubernetes API has just timed out", "")
 		return
 	}
+
 	ctx, cancel := fetch.HalfDeadline(ctx)
 	defer cancel()
 	began := time.Now()
-	values, err := fetch.Guarded(ctx, &r.kubeGuard, func() (fact.Values, error) {
-		body, err := r.Kube.Optional(ctx, &d.calls, object.Ref)
+	values, err := fetch.Guarded(ctx, &d.kubeGuard, func() (fact.Values, error) {
+		body, err := d.kube.Optional(ctx, &d.calls, object.Ref)
 		if err != nil {
 			return fact.Values{}, err
 		}
@@ -62,21 +68,19 @@ func (d *detection) readObject(ctx context.Context) {
 	if err == nil && values == (fact.Values{}) {
 		err = fact.Absent("%s names nothing", object.Ref)
 	}
+	p := d.addAttempt(fact.ClusterObject, object.Ref.String(), began, err)
 	// If the API server refuses the Node too, a refusal does not mean that the object has gone.
-	if p := d.addAttempt(fact.ClusterObject, object.Ref.String(), began, err); p == nil || !p.Failed() && nodeFailure == "" {
-		d.state.objectRef, d.state.saved.replaced[fact.ClusterObject] = object.Ref, true
-		d.state.object.update(values, false)
+	if gone := !p.Failed() && nodeFailure == ""; p == nil || gone {
+		d.evidence.Object, d.pending[fact.ClusterObject] = values, false
 	}
 }
 
 // needs reports whether the object could give a field that no better source states.
-func (d *detection) needs(id identity, object *platform.Object) bool {
-	var stated fact.Values
-	inUse := d.state.objectRef == object.Ref && d.state.object.kept != fact.Values{}
-	for _, c := range d.freshCandidates(id) {
-		if (c.Rank == platform.Stated || c.Rank == platform.BeatsNode) && (c.Source > fact.ClusterObject || object.LastResort && !inUse && c.Source == fact.CloudAPI) {
-			stated = stated.Or(c.Values)
-		}
-	}
+func (d *detection) needs(object *platform.Object) bool {
+	apiIsBetter := object.LastResort && len(d.kept[fact.ClusterObject].Claims) == 0
+	stated := d.memory.Values(func(source fact.Source, c fact.Claim) bool {
+		better := source > fact.ClusterObject || source == fact.CloudAPI && apiIsBetter
+		return better && !c.Stale && (c.Rank == fact.Stated || c.Rank == fact.BeatsNode)
+	})
 	return slices.ContainsFunc(object.Gives, func(f fact.Field) bool { return stated[f] == "" })
 }

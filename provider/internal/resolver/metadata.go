@@ -21,101 +21,119 @@ type reply struct {
 	took    time.Duration
 }
 
-func (d *detection) ask(ctx context.Context, ask platform.AskFunc, e *platform.Evidence) reply {
-	r := d.resolver
-	client := fetch.Client{Transport: r.Local, Method: fact.ViaMetadata, Timeout: r.MetadataTimeout, Calls: &d.calls}
-	session, began := fetch.NewSession(client, r.Endpoint), time.Now()
-	answer, err := fetch.Guarded(ctx, &r.metadataGuard, func() (platform.Answer, error) { return ask(ctx, e, session) })
+func (d *detection) ask(ctx context.Context, ask platform.AskFunc) reply {
+	client := fetch.Client{Transport: d.local, Method: fact.ViaMetadata, Timeout: d.MetadataTimeout, Calls: &d.calls}
+	session, e, began := fetch.NewSession(client, d.endpoint), d.id.evidence, time.Now()
+	answer, err := fetch.Guarded(ctx, &d.metadataGuard, func() (platform.Answer, error) { return ask(ctx, e, session) })
 	return reply{session: session, answer: answer, err: err, began: began, took: time.Since(began)}
 }
 
 // askTask reads a container platform's own endpoint.
 func (d *detection) askTask(ctx context.Context) {
-	id := d.identify(kept)
-	if id.distribution.AskTask == nil || d.resolver.Probe == ProbeNever {
+	d.pending[fact.Task] = false
+	if d.id.distribution.AskTask == nil || d.MetadataProbe == probeNever {
 		return
 	}
-	r := d.ask(ctx, id.distribution.AskTask, d.evidenceFor(kept, id))
-	p := d.addAttempt(fact.Metadata, id.provider.Name, r.began, failIfSeenBefore(r.err, d.state.task.answered))
-	d.state.task.update(r.answer, p != nil)
+	r := d.ask(ctx, d.id.distribution.AskTask)
+	d.evidence.Task = r.answer
+	d.pending[fact.Task] = d.addAttempt(fact.Metadata, d.id.provider.Name, r.began, r.err).Failed()
 }
 
 func (d *detection) askMetadata(ctx context.Context) {
-	id := d.identify(kept)
-	c, e := id.cloud, d.evidenceFor(kept, id)
+	d.pending[fact.Metadata] = false
+	c, e := d.id.cloud, d.id.evidence
 	var why string
 	switch {
-	case id.noCloud != "":
-		why = id.noCloud
-	case id.hostHidden:
-		why = "on " + id.provider.Name + " the host is not yours"
+	case d.id.noCloud != "":
+		why = d.id.noCloud
+	case d.id.hostHidden:
+		why = "on " + d.id.provider.Name + " the host is not yours"
 	case c != nil && c.Ask == nil:
 		why = "this cloud has no metadata service"
-	case d.resolver.Probe == ProbeNever:
+	case d.MetadataProbe == probeNever:
 		why = "--metadata.probe is never"
 	case c == nil:
-		d.probe(ctx, e)
+		d.probe(ctx)
 		return
 	case c.NoService.In(e):
 		why = "there is no service to ask: " + c.NoService(e).Why
-	default: // the machine is known to be on this cloud, so no answer is a failure
-		r := d.ask(ctx, c.Ask, e)
-		seenBefore := !e.Metadata.IsZero() || d.state.saved.has(fact.Metadata) && d.state.saved.AnsweredBy == c.Name
-		r.cloud, r.err = c, failIfSeenBefore(r.err, seenBefore)
-		if p := fact.ProblemOf(r.err); p.Failed() && p.Stack == "" && r.answer.IsZero() && !seenBefore && c.MayLackService.In(e) {
-			r.err = fact.Absent("this machine may have no metadata service: %s", p.Cause)
-		}
-		d.storeMetadata(r)
+	default:
+		d.askNamedCloud(ctx)
 		return
 	}
-	d.skip(fact.Metadata, id.place.Name, why, "")
-	if c != nil && c.Name == d.state.answeredBy {
-		d.state.metadata.update(platform.Answer{}, false)
-	}
+	d.skip(fact.Metadata, d.id.cloudChoice.Name, why, "")
 }
 
-func (d *detection) storeMetadata(r reply) {
-	p := fact.ProblemOf(r.err)
-	if hint := r.cloud.UnreachableHint; hint != nil && p != nil && p.Remedy == "" && (p.Reason == fact.Timeout || p.Reason == fact.Unreachable) {
-		r.err = p.WithRemedy(hint(d.evidenceFor(kept, d.identify(kept))))
+// askNamedCloud asks the cloud that the machine is known to be on, so no answer is a failure.
+func (d *detection) askNamedCloud(ctx context.Context) {
+	c := d.id.cloud
+	r := d.ask(ctx, c.Ask)
+	r.cloud, r.err = c, d.failIfSeenBefore(fact.Metadata, r.err)
+	neverAnswered := r.answer.IsZero() && d.kept[fact.Metadata].IsEmpty()
+	if p := fact.ProblemOf(r.err); p.Failed() && p.Stack == "" && neverAnswered && c.MayLackService.In(d.id.evidence) {
+		r.err = fact.Absent("this machine may have no metadata service: %s", p.Cause)
 	}
-	d.session, d.metadataFailed = r.session, d.addAttempt(fact.Metadata, r.cloud.Name, r.began, r.err).Failed()
+	d.takeReply(r)
+}
+
+func (d *detection) takeReply(r reply) {
+	if p := fact.ProblemOf(r.err); p != nil {
+		r.err = withUnreachableHint(p, r.cloud, d.id.evidence)
+	}
+	d.session = r.session
+	d.pending[fact.Metadata] = d.addAttempt(fact.Metadata, r.cloud.Name, r.began, r.err).Failed()
 	if !r.answer.IsZero() {
-		d.state.setAnsweredBy(r.cloud.Name)
-		d.state.metadata.update(r.answer, d.metadataFailed)
+		d.evidence.Metadata, d.answeredBy = r.answer, r.cloud.Name
 	}
 }
 
-// probe asks, all at once, the clouds that may be asked although nothing names
-// them. The first in the list to answer in its own shape wins, however late.
-func (d *detection) probe(ctx context.Context, e *platform.Evidence) {
-	all := d.resolver.Probe == ProbeAlways || d.resolver.Endpoint != nil && e.Firmware == platform.Firmware{}
-	var clouds []*platform.Cloud
-	for i := range d.resolver.Clouds {
-		if c := &d.resolver.Clouds[i]; c.Ask != nil && !c.AskOnlyIfNamed && (all || c.MayAsk.In(e)) && !c.RuledOut.In(e) && !c.NoService.In(e) {
-			clouds = append(clouds, c)
+// withUnreachableHint gives the cloud's own remedy to a failure to reach its service.
+func withUnreachableHint(p *fact.Problem, c *platform.Cloud, e *platform.Evidence) *fact.Problem {
+	unreachable := p.Reason == fact.Timeout || p.Reason == fact.Unreachable
+	if !unreachable || p.Remedy != "" || c.UnreachableHint == nil {
+		return p
+	}
+	return p.WithRemedy(c.UnreachableHint(e))
+}
+
+// mayProbe reports whether a cloud may be asked although nothing names it.
+func (d *detection) mayProbe(c *platform.Cloud) bool {
+	e := d.id.evidence
+	if c.Ask == nil || c.AskOnlyIfNamed || c.RuledOut.In(e) || c.NoService.In(e) {
+		return false
+	}
+	endpointIsOnlySign := d.endpoint != nil && e.Firmware == platform.Firmware{}
+	return d.MetadataProbe == probeAlways || endpointIsOnlySign || c.MayAsk.In(e)
+}
+
+// probe asks those clouds all at once. The first in the table to answer in its own shape wins, however late.
+func (d *detection) probe(ctx context.Context) {
+	var replies []reply
+	for i := range d.Clouds {
+		if c := &d.Clouds[i]; d.mayProbe(c) {
+			replies = append(replies, reply{cloud: c})
 		}
 	}
-	if clouds == nil {
+	if replies == nil {
 		d.skip(fact.Metadata, "", "nothing points to a cloud", "")
 	}
-	replies := make([]reply, len(clouds))
 	var asking sync.WaitGroup
-	for i, c := range clouds {
+	for i, r := range replies {
 		asking.Go(func() {
-			replies[i] = d.ask(ctx, c.Ask, e)
-			replies[i].cloud = c
+			replies[i] = d.ask(ctx, r.cloud.Ask)
+			replies[i].cloud = r.cloud
 		})
 	}
 	asking.Wait()
 
 	if i := slices.IndexFunc(replies, func(r reply) bool { return !r.answer.IsZero() }); i >= 0 {
-		d.storeMetadata(replies[i])
+		d.takeReply(replies[i])
 		return
 	}
 	for _, r := range replies {
 		attempt := fact.NewAttempt(fact.Metadata, r.cloud.Name, r.began, r.err)
-		if attempt.Took = r.took; attempt.Problem.Stack == "" { // a panic stays a failure
+		attempt.Took = r.took
+		if attempt.Problem.Stack == "" { // a panic stays a failure
 			attempt.Outcome, attempt.Problem = fact.NotThisCloud, fact.Problem{Cause: attempt.Problem.Cause}
 		}
 		d.attempts = append(d.attempts, attempt)

@@ -14,25 +14,24 @@ import (
 const minNoticesInterval = time.Second
 
 // noticeSource returns the way to poll the detected cloud, or nil.
-func (d *detection) noticeSource(id identity) *fact.NoticeSource {
-	r, c := d.resolver, id.cloud
+func (d *detection) noticeSource() *fact.NoticeSource {
+	id, c, e := d.id, d.id.cloud, d.id.evidence
 	// A variant, such as Azure Stack Hub, has no notices.
-	if !r.Notices || c == nil || c.Notices == nil || id.hostHidden || id.place.Name != c.Name {
+	if !d.Notices || c == nil || c.Notices == nil || id.hostHidden || id.cloudChoice.Name != c.Name {
 		return nil
 	}
-	e := d.evidenceFor(kept, id)
-	source := &fact.NoticeSource{Name: c.Name, Kinds: c.Notices.Kinds, Interval: max(r.NoticesInterval, minNoticesInterval)}
+	source := &fact.NoticeSource{Name: c.Name, Kinds: c.Notices.Kinds, Interval: max(d.NoticesInterval, minNoticesInterval)}
 	noService := c.NoService.Find(e)
 	switch {
 	case c.Notices.Unavailable.In(e), noService.Found() && noService.Source != fact.Environment:
 		return nil
-	case noService.Found(), r.Probe == ProbeNever:
+	case noService.Found(), d.MetadataProbe == probeNever:
 		source.Poll = func(context.Context) ([]fact.Notice, error) {
 			return nil, fact.Fail(fact.Denied, "the metadata service may not be asked: %s", cmp.Or(noService.Why, "--metadata.probe is never")).
 				WithRemedy("Allow the metadata service, or drop --notices.")
 		}
 	default:
-		source.Poll = r.newPoll(c, e)
+		source.Poll = d.newPoll(c, e)
 	}
 	return source
 }
@@ -41,17 +40,14 @@ func (r *Resolver) newPoll(c *platform.Cloud, e *platform.Evidence) func(context
 	poll, timeout := c.Notices.NewPoll(e), max(c.Notices.FirstTimeout, r.MetadataTimeout)
 	return func(ctx context.Context) ([]fact.Notice, error) {
 		// Calls of its own, so that polls are in none of the detection's metrics.
-		client := fetch.Client{Transport: r.Local, Method: fact.ViaMetadata, Timeout: timeout, Calls: &fetch.Calls{}}
-		notices, err := poll(ctx, fetch.NewSession(client, r.Endpoint))
+		client := fetch.Client{Transport: r.local, Method: fact.ViaMetadata, Timeout: timeout, Calls: &fetch.Calls{}}
+		notices, err := poll(ctx, fetch.NewSession(client, r.endpoint))
 		if err == nil {
 			timeout = r.MetadataTimeout
 			return notices, nil
 		}
-		p := *fact.ProblemOf(err)
+		p := *withUnreachableHint(fact.ProblemOf(err), c, e)
 		p.Reason = cmp.Or(p.Reason, fact.BadReply) // a 404 that does not mean "nothing is pending"
-		if p.Remedy == "" && c.UnreachableHint != nil && (p.Reason == fact.Timeout || p.Reason == fact.Unreachable) {
-			p.Remedy = c.UnreachableHint(e)
-		}
 		p.Remedy = cmp.Or(p.Remedy, "Let the exporter reach the metadata service: check "+obstacles(e.InPod)+" and --metadata.timeout. Or drop --notices.")
 		return notices, &p
 	}

@@ -2,15 +2,17 @@ package resolver_test
 
 import (
 	"context"
+	"os"
 	"strconv"
 	"strings"
 	"testing"
-	"testing/fstest"
 	"time"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/resolver"
 )
@@ -18,11 +20,13 @@ import (
 // detect runs one detection on a made-up cloud that its firmware names.
 func detect(t *testing.T, cloud platform.Cloud, overrides fact.Values) *fact.Snapshot {
 	cloud.Name, cloud.Firmware = "test", platform.DMI(platform.SysVendor, "Test")
-	r := resolver.New(resolver.Options{
-		Clouds: []platform.Cloud{cloud}, Getenv: func(string) string { return "" }, CloudAPI: true, Timeout: time.Minute,
-		Sysfs: fstest.MapFS{"class/dmi/id/sys_vendor": {Data: []byte("Test")}}, ServiceAccount: fstest.MapFS{},
-	})
-	s, err := r.Detect(t.Context(), config.State{Settings: &config.Loaded{Overrides: overrides}})
+	disk := fake.Disk{Dir: t.TempDir()}
+	disk.Write("class/dmi/id/sys_vendor", "Test")
+	r := fake.Must(resolver.New(provider.Settings{
+		Sysfs: disk.Dir, ServiceAccount: disk.Dir, MetadataProbe: "auto", DetectionTimeout: time.Minute,
+		Host: provider.Host{Getenv: func(string) string { return "" }, Hostname: os.Hostname, Dial: fake.DialLoopback},
+	}, platform.Tables{Clouds: []platform.Cloud{cloud}}))
+	s, err := r.Detect(t.Context(), config.State{Loaded: &config.Loaded{Overrides: overrides}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,10 +35,10 @@ func detect(t *testing.T, cloud platform.Cloud, overrides fact.Values) *fact.Sna
 
 func TestPrecedence(t *testing.T) {
 	order := []platform.Candidate{ // the winner first
-		{Source: fact.Metadata}, {Source: fact.Firmware, Rank: platform.BeatsNode}, {Source: fact.Node}, {Source: fact.Token}, {Source: fact.Firmware}, {Source: fact.ClusterObject},
+		{Source: fact.Metadata}, {Source: fact.Firmware, Rank: fact.BeatsNode}, {Source: fact.Node}, {Source: fact.Token}, {Source: fact.Firmware}, {Source: fact.ClusterObject},
 		{Source: fact.File}, {Source: fact.Environment}, {Source: fact.CloudAPI}, {Source: fact.Default},
-		{Source: fact.Metadata, Rank: platform.Parsed}, {Source: fact.Node, Rank: platform.Parsed}, {Source: fact.File, Rank: platform.Parsed},
-		{Source: fact.Metadata, Rank: platform.LastResort},
+		{Source: fact.Metadata, Rank: fact.Parsed}, {Source: fact.Node, Rank: fact.Parsed}, {Source: fact.File, Rank: fact.Parsed},
+		{Source: fact.Metadata, Rank: fact.LastResort},
 	}
 	for i := range order {
 		order[i].Values[fact.Cluster] = strconv.Itoa(i)

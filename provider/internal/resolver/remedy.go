@@ -17,13 +17,13 @@ func (d *detection) usualRemedy(source fact.Source, reason fact.Reason) string {
 		}[source.Method()]
 		return "Wait for the " + service + " to recover: the exporter keeps its labels and asks again, at growing intervals."
 	case source.Method() == fact.ViaKubernetes:
-		return kubernetesRemedy(reason, d.inPod)
+		return kubernetesRemedy(reason, d.evidence.InPod)
 	case source == fact.Metadata && reason == fact.Denied:
 		return "Check that the metadata service is enabled for this machine, and that no filter in front of it refuses the exporter."
 	case source == fact.Metadata && reason == fact.BadReply:
 		return "Check what answers at the metadata address. If this machine is not on that cloud, set --cloud-provider."
 	case source == fact.Metadata:
-		return "Let the exporter reach the metadata service: check " + obstacles(d.inPod) + " and --metadata.timeout. " +
+		return "Let the exporter reach the metadata service: check " + obstacles(d.evidence.InPod) + " and --metadata.timeout. " +
 			"To do without it, set --metadata.probe=never."
 	case source == fact.CloudAPI:
 		return "Check the proxy and the firewall between this machine and the API. To do without it, set --no-cloud-api."
@@ -59,7 +59,8 @@ func kubernetesRemedy(reason fact.Reason, inPod bool) string {
 
 // remedyForEmpty says how an empty field could get a value: by fixing the likeliest
 // source that might have it, or else with its flag.
-func (d *detection) remedyForEmpty(id identity, f fact.Field) string {
+func (d *detection) remedyForEmpty(f fact.Field) string {
+	id := d.id
 	sources := []fact.Source{fact.Metadata, fact.Node, fact.ClusterObject, fact.CloudAPI}
 	if f == fact.Cluster {
 		slices.Reverse(sources)

@@ -1,90 +1,108 @@
-// Package resolver turns evidence into a snapshot. All policy lives here: what
-// may be asked, which source wins, what is kept through an outage, and how long
-// to back off from a cloud API. Each step of a detection has its own file.
+// Package resolver turns evidence into a snapshot. It decides what may be asked,
+// what the machine is, and how long to back off from a cloud API. Each step of a
+// detection has its own file.
 package resolver
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
+	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
+	"os"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/kube"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
-// Probe says when a metadata service may be asked.
-type Probe string
-
-// The values of Probe.
+// The values of Settings.MetadataProbe.
 const (
-	ProbeAuto   Probe = "auto"
-	ProbeAlways Probe = "always"
-	ProbeNever  Probe = "never"
+	probeAuto   = "auto"
+	probeAlways = "always"
+	probeNever  = "never"
 )
 
-// Options are the platforms and the sources of a Resolver. No reload changes them.
-type Options struct {
-	Clouds        []platform.Cloud
-	Distributions []platform.Distribution
-	// PlainObject is read in a cluster that matches no distribution.
-	PlainObject *platform.Object
-
-	Getenv func(string) string
-	Sysfs  fs.FS
-	// SMBIOS is what the firmware's table says, for a machine with no DMI files.
-	SMBIOS         platform.Firmware
-	ServiceAccount fs.FS
-	// NodeName was given by the user. Hostname is the fallback.
-	NodeName, Hostname string
-	// Kube is nil if there is no Kubernetes API to call.
-	Kube *kube.API
-	// CurrentContext returns the name of the kubeconfig's context.
-	CurrentContext func() string
-
-	// Local carries requests that never use a proxy.
-	Local http.RoundTripper
-	// Endpoint, if not nil, receives every request to a metadata service.
-	Endpoint *url.URL
-	Probe    Probe
-	CloudAPI bool
-	// Tags are the allowed tags, with no values.
-	Tags fact.Tags
-	// Notices has each snapshot carry the way to poll its cloud.
-	Notices         bool
-	NoticesInterval time.Duration
-	// StateFile, if not empty, keeps the result across restarts.
-	StateFile       string
-	Timeout         time.Duration
-	MetadataTimeout time.Duration
-}
-
-// Resolver detects, and keeps what it needs from one detection to the next.
+// Resolver detects, and remembers what each source gave.
 type Resolver struct {
-	Options
-	// idle holds the state while no detection runs, so it also serves as the lock.
-	idle chan state
-	// stateFile is nil without Options.StateFile.
-	stateFile *stateFile
+	provider.Settings
+	platform.Tables
+
+	// endpoint, if not nil, receives every request to a metadata service.
+	endpoint *url.URL
+	// allowedTags have no values.
+	allowedTags fact.Tags
+	// smbios is what the firmware's table says, for a machine with no DMI files.
+	smbios platform.Firmware
+	// kube is nil if there is no Kubernetes API to call.
+	kube *kube.API
+	// local carries requests that never use a proxy.
+	local http.RoundTripper
+	// file is nil without Settings.StateFile.
+	file *stateFile
+	// idle holds the history while no detection runs, so it also serves as the lock.
+	idle chan history
 
 	kubeGuard, metadataGuard, apiGuard fetch.Guard
 }
 
-// New returns a Resolver that has not detected yet.
-func New(options Options) *Resolver {
-	r := &Resolver{Options: options, idle: make(chan state, 1)}
-	r.idle <- state{}
-	if options.StateFile != "" {
-		r.stateFile = &stateFile{path: options.StateFile}
+// history is what outlives a detection. A cancelled detection leaves it as it was.
+type history struct {
+	state
+	firmware platform.Firmware
+	// config is that of the last detection, or nil before the first.
+	config *config.Loaded
+	// fileRead is set once the state file has nothing more to give, and fileOwned
+	// while it is about this machine.
+	fileRead, fileOwned bool
+}
+
+// New checks the settings, whose defaults have been filled in. It sends nothing.
+func New(s provider.Settings, tables platform.Tables) (*Resolver, error) {
+	s.MetadataProbe = strings.ToLower(s.MetadataProbe)
+	s.NodeName = cmp.Or(strings.TrimSpace(s.NodeName), strings.TrimSpace(s.Getenv("NODE_NAME")))
+	if !slices.Contains([]string{probeAuto, probeAlways, probeNever}, s.MetadataProbe) {
+		return nil, fmt.Errorf("MetadataProbe: %q is not one of auto, always and never", s.MetadataProbe)
 	}
-	return r
+	if s.DetectionTimeout < 0 || s.MetadataTimeout < 0 {
+		return nil, errors.New("a timeout is negative")
+	}
+	if err := fact.CheckValue(s.NodeName); err != nil {
+		return nil, fmt.Errorf("--node-name or NODE_NAME %w", err)
+	}
+
+	r := &Resolver{
+		Settings: s, Tables: tables, idle: make(chan history, 1),
+		smbios: platform.ParseSMBIOS(platform.SystemSMBIOS()),
+		kube:   kube.InCluster(s.Host, s.ServiceAccount),
+		local:  fetch.OrHostTransport(fetch.NewTransport(s.Dial), s.Host),
+	}
+	r.idle <- history{}
+	var err error
+	if r.allowedTags, err = fact.AllowTags(s.Tags); err != nil {
+		return nil, fmt.Errorf("--tags.allow: %w", err)
+	}
+	if strings.TrimSpace(s.MetadataEndpoint) != "" {
+		if r.endpoint, err = fetch.ParseEndpoint(s.MetadataEndpoint); err != nil {
+			return nil, err
+		}
+	}
+	if s.Kubeconfig != "" {
+		if r.kube, err = kube.FromKubeconfig(s.Kubeconfig, s.Host); err != nil {
+			return nil, err
+		}
+	}
+	if s.StateFile != "" {
+		r.file = &stateFile{path: s.StateFile, write: config.WritePrivateFile}
+	}
+	return r, nil
 }
 
 // Names returns every name that can be forced.
@@ -94,9 +112,7 @@ func (r *Resolver) Names() []string {
 		names = append(names, d.Name)
 	}
 	for _, c := range r.Clouds {
-		if names = append(names, c.Name); c.Variant != "" {
-			names = append(names, c.Variant)
-		}
+		names = append(names, c.Name, cmp.Or(c.Variant, c.Name))
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
@@ -105,10 +121,10 @@ func (r *Resolver) Names() []string {
 // Detect runs one detection, after any that is already running. What goes
 // wrong is in the snapshot; the only error is that of ctx.
 func (r *Resolver) Detect(ctx context.Context, current config.State) (*fact.Snapshot, error) {
-	var before state
+	var past history
 	select {
-	case before = <-r.idle:
-		defer func() { r.idle <- before }()
+	case past = <-r.idle:
+		defer func() { r.idle <- past }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -116,35 +132,47 @@ func (r *Resolver) Detect(ctx context.Context, current config.State) (*fact.Snap
 		return nil, err
 	}
 
-	limited, cancel := context.WithTimeout(ctx, r.Timeout)
+	limited, cancel := context.WithTimeout(ctx, r.DetectionTimeout)
 	defer cancel()
-	d := newDetection(r, before, current)
-	snapshot := d.run(limited)
+	d := newDetection(r, past, current)
+	d.askSources(limited)
 	if errors.Is(ctx.Err(), context.Canceled) {
-		// Its failures mean nothing, so its state is dropped. An API's answer is still good.
-		if before.answeredBy == d.state.answeredBy {
-			before.api = d.state.api
-		}
+		// Its requests failed because they were cancelled, which says nothing about the sources.
 		return nil, ctx.Err()
 	}
-	snapshot.First = d.first
-	if r.stateFile != nil {
-		snapshot.Warnings = append(snapshot.Warnings, r.stateFile.write(d.document(snapshot))...)
-	}
-	before = d.state
+	snapshot := d.snapshot()
+	past = d.save(limited, snapshot)
 	return snapshot, nil
+}
+
+// Saved returns the result that the state file and the local sources give, or nil
+// if the file has nothing about this machine. It can run beside a detection.
+func (r *Resolver) Saved(current config.State) *fact.Snapshot {
+	if r.file == nil {
+		return nil
+	}
+	d := newDetection(r, history{}, current)
+	if len(d.past.Sources) == 0 || d.moved {
+		return nil
+	}
+	snapshot := d.snapshot()
+	snapshot.Restored = true
+	return snapshot
 }
 
 // Complete returns the result of a provider that a Go program added, with the
 // node's name and the overrides.
-func (r *Resolver) Complete(added *fact.Snapshot, state config.State) *fact.Snapshot {
+func (r *Resolver) Complete(added *fact.Snapshot, current config.State) *fact.Snapshot {
 	s := *added
-	token, _ := platform.ReadToken(r.ServiceAccount) // only for the node's name
-	s.Node, s.Warnings = cmp.Or(r.nameNode(token, r.Getenv("KUBERNETES_SERVICE_HOST") != ""), s.Node), slices.Clone(state.Settings.Warnings)
-	for f, value := range state.Settings.Overrides {
-		if value != "" {
-			s.Fields[f] = fact.Value{Value: value, Source: fact.Override, Seen: s.At}
-		}
-	}
+	token, _ := platform.ReadToken(os.DirFS(r.ServiceAccount)) // only for the node's name
+	s.Node = cmp.Or(r.nameNode(token, r.Getenv("KUBERNETES_SERVICE_HOST") != ""), s.Node)
+	s.Warnings, s.HasHistory = slices.Clone(current.Warnings), true
+
+	custom := s.Memory[fact.Custom]
+	custom.Claims = slices.DeleteFunc(slices.Clone(custom.Claims), func(c fact.Claim) bool { return current.Overrides[c.Field] != "" })
+	s.Memory = maps.Clone(s.Memory)
+	s.Memory[fact.Custom] = custom
+	s.Memory[fact.Override] = withClaims(fact.Entry{}, platform.Candidate{Values: current.Overrides}, s.At)
+	s.FillFromMemory()
 	return &s
 }

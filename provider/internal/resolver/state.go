@@ -1,102 +1,114 @@
 package resolver
 
 import (
-	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
-// record is what one source has said.
-type record[T interface{ Or(T) T }] struct {
-	// kept is the source's last good answer. The labels come from it.
-	kept T
-	// fresh is what the source said in this detection. A label that kept gives
-	// and fresh does not is stale.
-	fresh T
-	// answered is set once the source has worked.
-	answered bool
-}
+// stateVersion is the version of the format, which docs/state.md describes.
+// Every later release must be able to read it.
+const stateVersion = 2
 
-// update is the only way to change a record. A source that failed may have
-// given part of an answer, and keeps the rest from before.
-func (r *record[T]) update(value T, failed bool) {
-	if failed {
-		r.fresh, r.kept = value, value.Or(r.kept)
-	} else {
-		r.fresh, r.kept, r.answered = value, value, true
-	}
-}
-
-// expire marks the record as not confirmed in this detection.
-func (r *record[T]) expire() {
-	var none T
-	r.update(none, true)
-}
-
-// view selects the kept or the fresh side of every record.
-type view bool
-
-const (
-	kept  view = false
-	fresh view = true
-)
-
-func (r *record[T]) get(v view) T {
-	if v == fresh {
-		return r.fresh
-	}
-	return r.kept
-}
-
-// state is what outlives a detection. A detection works on a copy and changes
-// nothing behind a pointer, so a cancelled one leaves no trace.
+// state is the content of the state file: the memory, and the machine that it is about.
 type state struct {
-	firmware record[platform.Firmware]
-	token    record[platform.Token]
-	node     record[platform.Node]
-	task     record[platform.Answer]
-	context  record[kubeContext]
-
-	// answeredBy is the cloud that gave metadata and api.
-	answeredBy    string
-	metadata, api record[platform.Answer]
-	backOff       apiBackOff
-	// tagsDue is when the API may next be asked for the tags.
-	tagsDue time.Time
-
-	// objectRef is the Kubernetes object that gave object.
-	objectRef platform.Ref
-	object    record[fact.Values]
-
-	saved saved
-
-	// candidates are the last valid ones, and seen is when each value was last given.
-	candidates []platform.Candidate
-	seen       map[sourcedValue]time.Time
-	// settings are those of the last detection.
-	settings *config.Loaded
+	Version int         `json:"version"`
+	Machine machine     `json:"machine"`
+	Sources fact.Memory `json:"sources"`
 }
 
-type kubeContext string
-
-func (c kubeContext) Or(other kubeContext) kubeContext { return cmp.Or(c, other) }
-
-// expire starts a detection. The firmware and an API's answer never go stale.
-func (s *state) expire() {
-	s.token.expire()
-	s.node.expire()
-	s.task.expire()
-	s.context.expire()
-	s.metadata.expire()
-	s.object.expire()
+type machine struct {
+	Node     string `json:"node"`
+	Firmware string `json:"firmware_sha256"`
 }
 
-// setAnsweredBy drops what any other cloud has said.
-func (s *state) setAnsweredBy(cloud string) {
-	if s.answeredBy != cloud {
-		s.answeredBy, s.metadata, s.api = cloud, record[platform.Answer]{}, record[platform.Answer]{}
+func (d *detection) machine() machine {
+	hash := sha256.Sum256([]byte(strings.Join(d.evidence.Firmware[:], "\n")))
+	return machine{Node: strings.ToLower(d.evidence.NodeName), Firmware: fmt.Sprintf("%x", hash)}
+}
+
+// canBeSaved leaves out overrides, defaults and the providers that a program adds.
+func canBeSaved(source fact.Source) bool {
+	return source > fact.Default && source < fact.Custom
+}
+
+// readStateFile returns the zero state if the file has nothing to give.
+func (d *detection) readStateFile() state {
+	if d.file == nil || d.past.fileRead {
+		return state{}
 	}
+	saved, err := d.file.load()
+	if err != nil {
+		d.warnings = append(d.warnings, err.Error())
+	}
+	if missing := err == nil && saved.Version == 0; missing || errors.Is(err, errDamaged) {
+		d.past.fileRead, d.past.fileOwned = true, true
+	}
+	return saved
+}
+
+// restore takes over a saved state, unless it is another machine's. That is then
+// tried again in the next detection, since a host can get its name late in the boot.
+func (d *detection) restore(saved state) {
+	if saved.Version == 0 {
+		return
+	}
+	if saved.Machine != d.machine() {
+		d.warnings = append(d.warnings, d.file.aboutAnotherMachine("the node's name or the firmware differs"))
+		return
+	}
+	for source, entry := range saved.Sources {
+		// --tags.allow may have changed.
+		if known := entry.Tags; known != nil {
+			entry.Tags = d.allowedTags.From(maps.All(known.ByKey()))
+		}
+		if slices.ContainsFunc(d.allowedTags, func(tag fact.Tag) bool { return !saved.Sources[source].Tags.Allows(tag.Key) }) && !entry.Wait.Problem.Failed() {
+			entry.Wait.TagsDue = time.Time{}
+		}
+		saved.Sources[source] = entry
+	}
+	for source, entry := range d.past.Sources {
+		if !entry.IsEmpty() { // it is newer than the file
+			saved.Sources[source] = entry
+		}
+	}
+	d.past.Sources, d.past.fileRead, d.past.fileOwned = saved.Sources, true, true
+}
+
+// save returns the history for the next detection, and writes the state file.
+// It adds what goes wrong with that to the warnings of s.
+func (d *detection) save(ctx context.Context, s *fact.Snapshot) history {
+	next := d.past
+	next.firmware, next.config = d.evidence.Firmware, d.config.Loaded
+	next.state = state{Version: stateVersion, Machine: d.machine(), Sources: maps.Clone(d.memory)}
+	maps.DeleteFunc(next.Sources, func(source fact.Source, entry fact.Entry) bool { return !canBeSaved(source) || entry.IsEmpty() })
+	if d.file == nil {
+		return next
+	}
+
+	if d.moved {
+		next.fileOwned = false
+		s.Warnings = append(s.Warnings, d.file.aboutAnotherMachine("a source gives another cloud, account, region, zone or instance"))
+	}
+	if s.Success() {
+		next.fileRead, next.fileOwned = true, true
+	}
+	if !next.fileOwned {
+		return next
+	}
+	wait := diskTimeout
+	if deadline, _ := ctx.Deadline(); d.OneShot { // the write would end with the process
+		wait = max(wait, time.Until(deadline))
+	}
+	if err := d.file.store(next.state, wait); err != nil && !slices.Contains(s.Warnings, err.Error()) {
+		s.Warnings = append(s.Warnings, err.Error())
+	}
+	return next
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
 // Loaded is everything that a reload can change, checked and ready to use.
@@ -38,21 +39,13 @@ type CloudFiles interface {
 	Warnings() []string
 }
 
-// Flags are the command line's settings. Each replaces its key in the config file.
-type Flags struct {
-	ConfigFile, ProxyFile, CAFile string
-	Provider                      string
-	Overrides                     fact.Values
-}
-
-// Loader merges flags, variables and files into Loaded.
+// Loader merges the settings, the variables and the files. A setting replaces its key in the config file.
 type Loader struct {
-	Flags
-	fetch.Host
+	provider.Settings
 	// Names are the providers and clouds that can be forced.
 	Names []string
 	// ReadCloudFiles may be nil. It calls watch with each path before it reads it.
-	ReadCloudFiles func(watch func(paths ...string)) (CloudFiles, error)
+	ReadCloudFiles func(s provider.Settings, watch func(paths ...string)) (CloudFiles, error)
 
 	// hadProxyFile is set once the proxy file has been there, good or bad.
 	hadProxyFile bool
@@ -62,10 +55,10 @@ type Loader struct {
 // and quotes no value that could be a secret.
 func (l *Loader) load() load {
 	result := load{files: Files{}}
-	if result.settings, result.err = l.read(result.files); result.err != nil {
+	if result.loaded, result.err = l.read(result.files); result.err != nil {
 		return result
 	}
-	s := &result.settings
+	s := &result.loaded
 	if result.err = l.readProxy(s, result.files); result.err != nil {
 		s.Proxy = fetch.Proxy{Unknown: l.hadProxyFile}
 	}
@@ -90,7 +83,7 @@ func (l *Loader) read(read Files) (Loaded, error) {
 		return Loaded{}, err
 	}
 	if l.ReadCloudFiles != nil {
-		if s.CloudFiles, err = l.ReadCloudFiles(read.Add); err != nil {
+		if s.CloudFiles, err = l.ReadCloudFiles(l.Settings, read.Add); err != nil {
 			return Loaded{}, err
 		}
 		s.Warnings = append(s.Warnings, s.CloudFiles.Warnings()...)
@@ -108,14 +101,17 @@ func (l *Loader) given(flag, value, variable string) (text, from string) {
 
 func (l *Loader) override(s *Loaded) error {
 	var err error
-	if name, from := l.given("cloud-provider", l.Provider, "CLOUD_PROVIDER"); name != "" {
+	if name, from := l.given("cloud-provider", l.CloudProvider, "CLOUD_PROVIDER"); name != "" {
 		if s.Provider, err = matchName(name, l.Names); err != nil {
 			return fmt.Errorf("%s %w", from, err)
 		}
 	}
+	overrides := fact.Values{
+		fact.Cluster: l.ClusterName, fact.Region: l.Region, fact.Zone: l.Zone, fact.InstanceType: l.InstanceType, fact.AccountID: l.AccountID,
+	}
 	variables := fact.Values{fact.Cluster: "CLUSTER_NAME"}
 	for f := range fact.NumFields {
-		value, from := l.given(f.Flag(), l.Overrides[f], variables[f])
+		value, from := l.given(f.Flag(), overrides[f], variables[f])
 		if err := fact.CheckValue(value); err != nil {
 			return fmt.Errorf("%s %w", from, err)
 		}
@@ -148,7 +144,8 @@ const fromEnvironment = "the process's environment"
 func (l *Loader) readProxy(s *Loaded, read Files) (err error) {
 	if l.ProxyFile != "" {
 		proxy, err := readProxyFile(l.ProxyFile, read, s.warn)
-		if l.hadProxyFile = l.hadProxyFile || !errors.Is(err, fs.ErrNotExist); l.hadProxyFile {
+		l.hadProxyFile = l.hadProxyFile || !errors.Is(err, fs.ErrNotExist)
+		if l.hadProxyFile {
 			s.Proxy, s.ProxyFrom = proxy, showPath(l.ProxyFile)
 			return err
 		}

@@ -1,0 +1,215 @@
+package resolver_test
+
+import (
+	"maps"
+	"net/http"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/harness"
+)
+
+func stateful(t *testing.T, m fake.Machine) *harness.Node {
+	n := harness.New(t, m)
+	n.Args = append(n.Args, n.Trust(), "--state.file="+n.Path("state/state.json"))
+	return n
+}
+
+func outage(n *harness.Node) {
+	for _, service := range append(slices.Collect(maps.Keys(n.Hosts)), fake.MetadataService, fake.KubernetesService) {
+		n.Break(service, fake.Reply(http.StatusInternalServerError, ""))
+	}
+}
+
+func labelsOf(r explain.Report) string {
+	text := r.Provider + "|" + r.Cloud
+	for _, f := range r.Fields {
+		text += "|" + f.Value
+	}
+	return text
+}
+
+func TestEveryPlatformKeepsItsLabelsOverARestartInAnOutage(t *testing.T) {
+	for name, m := range fake.Platforms() {
+		t.Run(name, func(t *testing.T) {
+			n := stateful(t, m)
+			n.Args = append(n.Args, "--metadata.timeout=300ms")
+			before := n.Detect()
+			saved := string(fake.Must(os.ReadFile(n.Path("state/state.json"))))
+			if outage(n); strings.Contains(saved, fake.Secret) {
+				t.Errorf("the file has a secret:\n%s", saved)
+			}
+			for range 2 {
+				if after := n.Restart(); labelsOf(after) != labelsOf(before) {
+					t.Fatalf("%s became %s, with the file:\n%s", labelsOf(before), labelsOf(after), saved)
+				}
+			}
+		})
+	}
+}
+
+func TestSavedValuesGiveWay(t *testing.T) {
+	gce := func(zone string, attributes fake.Files) http.Handler { return fake.GCE(zone, attributes).Metadata }
+	named := fake.Files{"cluster-name": "old"}
+	for name, c := range map[string]struct {
+		change func(*harness.Node) (args []string)
+		want   string
+	}{
+		"nothing changed":   {func(*harness.Node) []string { return nil }, "kops|gcp|old|europe-west4|"},
+		"another node name": {func(*harness.Node) []string { return []string{"--node-name=clone"} }, "gcp|gcp|||"},
+		"other firmware": {func(n *harness.Node) []string {
+			n.Write("sys/class/dmi/id/board_asset_tag", "clone")
+			return nil
+		}, "gcp|gcp|||"},
+		"another zone": {func(n *harness.Node) []string {
+			n.Break(fake.MetadataService, gce("us-east1-b", nil))
+			return nil
+		}, "gcp|gcp||us-east1|"},
+		"a working source with no value": {func(n *harness.Node) []string {
+			n.Break(fake.MetadataService, gce("europe-west4-a", nil))
+			return nil
+		}, "kops|gcp||europe-west4|"},
+		"the service is switched off": {func(*harness.Node) []string { return []string{"--metadata.probe=never"} }, "kops|gcp|||"},
+		"another cloud is forced":     {func(*harness.Node) []string { return []string{"--cloud-provider=aws"} }, "kops|aws|||"},
+		"a new override":              {func(*harness.Node) []string { return []string{"--region=mine"} }, "kops|gcp|old|mine|europe-west4-a"},
+	} {
+		n := stateful(t, fake.GCE("europe-west4-a", named).Joined(*fake.Platforms()["kops"].Node, nil))
+		n.Detect("--account-id=never-saved")
+		outage(n)
+		if got := labelsOf(n.Restart(c.change(n)...)); !strings.HasPrefix(got, c.want) || strings.Contains(got, "never-saved") {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func savedState(n *harness.Node) string {
+	text, _ := os.ReadFile(n.Path("state/state.json"))
+	return string(text)
+}
+
+// backdate moves every time in the state file to the year 2020.
+func backdate(n *harness.Node) {
+	n.Write("state/state.json", regexp.MustCompile(`"\d{4}(-\d\d-\d\dT)`).ReplaceAllString(savedState(n), `"2020$1`))
+}
+
+func TestRestartsDoNotAskTheAPIAgain(t *testing.T) {
+	for name, api := range map[string]http.Handler{
+		"after an answer": nil,
+		"after a refusal": fake.EC2Error(http.StatusForbidden, "UnauthorizedOperation"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			n := stateful(t, fake.Tagged().EKS())
+			n.Break(fake.EC2Host, api)
+			first := n.Detect()
+			for range 3 {
+				if again := n.Restart(); labelsOf(again) != labelsOf(first) || !again.Success {
+					t.Errorf("a restart gives %s with success %v, want %s", labelsOf(again), again.Success, labelsOf(first))
+				}
+			}
+			n.WantRequests(fake.EC2Host, 1)
+		})
+	}
+}
+
+func TestValueFromAnAPIIsStaleAfterADayUntilItAnswers(t *testing.T) {
+	n := stateful(t, fake.Tagged().EKS())
+	n.Detect()
+	backdate(n)
+	noRole := fake.Tagged()
+	noRole.Role = false
+	n.Break(fake.MetadataService, noRole)
+	r := n.Restart()
+	if cluster := r.Fields[fact.Cluster]; cluster.Value != "Payments" || !cluster.Stale || r.Success {
+		t.Errorf("with no credentials the cluster is %+v and success is %v, want a stale name and a failure", cluster, r.Success)
+	}
+
+	n.Break(fake.MetadataService, nil)
+	n.Break(fake.EC2Host, fake.Instance().API())
+	harness.WantField(t, n.Restart(), fact.Cluster, "", fact.NoSource)
+}
+
+func TestSourceThatIsNoLongerUsedFailsNoDetection(t *testing.T) {
+	t.Run("the API, once --cluster-name is added", func(t *testing.T) {
+		n := stateful(t, fake.Tagged().Machine())
+		harness.WantPlace(t, n.Detect(), "eks", "aws")
+		for range 2 {
+			if r := n.Restart("--cluster-name=mine"); !r.Success || strings.Contains(r.ProviderWhy, "kept") {
+				t.Errorf("success is %v, and the provider is %s because %s", r.Success, r.Provider, r.ProviderWhy)
+			}
+			backdate(n)
+		}
+		n.WantRequests(fake.EC2Host, 1)
+	})
+	t.Run("the Node, once the token is taken away", func(t *testing.T) {
+		n := stateful(t, fake.Platforms()["kops"])
+		n.Detect("--node-name=" + n.Name)
+		fake.Must(0, os.Remove(n.Path("serviceaccount/token")))
+		if r := n.Restart("--node-name=" + n.Name); !r.Success {
+			t.Errorf("the detection failed: %+v", r.Attempts)
+		}
+	})
+}
+
+func TestChangedNodeLabelBeatsAStaleValue(t *testing.T) {
+	node := func(size string) fake.Node { return fake.Node{Labels: fake.Labels{}.Placed("", "", size)} }
+	for before, want := range map[string]string{"Standard_D4s_v5": "Standard_D16s_v5", "Standard_D16s_v5": "Standard_D4s_v5"} {
+		t.Run("the label was "+before, func(t *testing.T) {
+			n := stateful(t, fake.VM().Machine().Joined(node(before), nil)) // its metadata says D4s
+			n.Detect()
+			n.Break(fake.MetadataService, fake.Reply(http.StatusInternalServerError, ""))
+			n.Break(fake.KubernetesService, n.Joined(node("Standard_D16s_v5"), nil).Kubernetes())
+			for range 2 {
+				if got := n.Restart().Fields[fact.InstanceType].Value; got != want {
+					t.Errorf("the type is %s, want %s", got, want)
+				}
+			}
+		})
+	}
+}
+
+func TestMachineInAnotherSubscriptionInheritsNothing(t *testing.T) {
+	node := func(subscription string) fake.Node {
+		return fake.Node{ProviderID: "azure:///subscriptions/" + subscription + "/resourceGroups/g/providers/Microsoft.Compute/virtualMachines/v"}
+	}
+	n := stateful(t, fake.VM().Machine().Joined(node(fake.Subscription), nil))
+	n.Detect()
+	n.Break(fake.MetadataService, fake.Reply(http.StatusInternalServerError, ""))
+	n.Break(fake.KubernetesService, n.Joined(node("other"), nil).Kubernetes())
+	r := n.Restart("--no-cloud-api")
+	harness.WantField(t, r, fact.AccountID, "other", fact.Node)
+	harness.WantField(t, r, fact.InstanceType, "", fact.NoSource)
+	if !strings.Contains(n.Log.String(), "another machine") {
+		t.Errorf("the log does not say that the file is not used:\n%s", &n.Log)
+	}
+}
+
+func TestBootUnderAnotherNameLosesNothing(t *testing.T) {
+	n := stateful(t, fake.Platforms()["gcp"])
+	want := labelsOf(n.Detect())
+	outage(n)
+	harness.WantField(t, n.Restart("--node-name=localhost"), fact.Zone, "", fact.NoSource)
+	if got := labelsOf(n.Restart()); got != want {
+		t.Errorf("the next boot gives %s, want %s", got, want)
+	}
+}
+
+func TestHostNameIsReadInEachDetection(t *testing.T) {
+	n := stateful(t, fake.Platforms()["gcp"])
+	n.Detect()
+	n.Exporter.Close()
+	outage(n)
+	name := n.Name
+	n.Name = "localhost"
+	n.Start("--config.file=" + n.Write("config.yml", "")).Wait()
+	n.Name = name
+	r := n.Reload("config.yml", "cluster_name: a")
+	if harness.WantField(t, r, fact.Zone, "europe-west4-a", fact.Metadata); r.Node != name {
+		t.Errorf("the node is %q, want %q", r.Node, name)
+	}
+}

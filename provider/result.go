@@ -1,0 +1,54 @@
+package provider
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+)
+
+// Result says how a detection by package auto went. The zero value is no result.
+type Result struct {
+	// Detail is the whole record of the detection, from which package collector
+	// makes its metrics. Its type is internal, and may change in any release.
+	Detail *fact.Snapshot
+}
+
+// Success is the value of cloud_provider_detection_success: false if a label is
+// stale, or if a failure has left the region or the provider unknown.
+func (r Result) Success() bool {
+	return r.Detail != nil && r.Detail.Success()
+}
+
+// Err returns the failures of the sources, or nil. A detection can succeed in
+// spite of them, if other sources gave the labels.
+func (r Result) Err() error {
+	if r.Detail == nil {
+		return nil
+	}
+	var failures []error
+	for _, attempt := range r.Detail.Attempts {
+		if attempt.Outcome == fact.Failed {
+			failures = append(failures, fmt.Errorf("%s: %w", attempt.Source, &attempt.Problem))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// ResultProvider is a Provider that comes from a detection by package auto.
+//
+// A type that embeds auto.Provider to change one of its methods is one too. The
+// collector then takes the changed value from the method, and the other values,
+// the failures and the notices from the Result.
+type ResultProvider interface {
+	Provider
+	Result() Result
+}
+
+// SavedDetector is a Detector that may have a result from before a restart. The
+// collector serves that while the first detection is slow.
+type SavedDetector interface {
+	Detector
+	// Saved sends nothing. It returns the zero Result if nothing is saved.
+	Saved() Result
+}
