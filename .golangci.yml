@@ -34,7 +34,7 @@ linters:
             - {pkg: github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app, desc: imports go only one way}
             - {pkg: github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain, desc: imports go only one way}
         collector:
-          files: ["**/collector/**", "**/internal/custom/**", "**/internal/fetch/**", "**/internal/explain/**", "!$test"]
+          files: ["**/collector/**", "**/internal/custom/**", "**/internal/fetch/**", "**/internal/explain/**", "**/internal/connectivity/**", "!$test"]
           deny:
             - {pkg: github.com/aws, desc: collector links no cloud SDK}
             - {pkg: github.com/Azure, desc: collector links no cloud SDK}
@@ -42,6 +42,10 @@ linters:
             - {pkg: github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto, desc: it links the SDKs}
             - {pkg: github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app, desc: imports go only one way}
             - {pkg: github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config, desc: imports go only one way}
+        hostproxy:
+          files: [$all, "!**/internal/app/**", "!$test"]
+          deny:
+            - {pkg: github.com/cloud-provider-exporter/cloud_provider_exporter/internal/hostproxy, desc: only the command host-proxy changes the host}
         policy:
           files: ["**/provider/internal/resolver/**", "**/provider/internal/platform/**", "!$test"]
           deny:

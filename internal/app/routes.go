@@ -29,10 +29,9 @@ type RouteOptions struct {
 	EnableLifecycle        bool
 }
 
-var plainPath = regexp.MustCompile(`^/([\w~-][\w.~-]*/?)*$`)
-
 // CheckTelemetryPath says why the metrics cannot be served at a path.
 func CheckTelemetryPath(path string) error {
+	plainPath := regexp.MustCompile(`^/([\w~-][\w.~-]*/?)*$`)
 	switch {
 	case !plainPath.MatchString(path):
 		return errors.New("want a path such as /metrics")

@@ -27,14 +27,11 @@ func CheckWebConfig(path string) error {
 	return nil
 }
 
-var (
-	errorLine  = fact.NewPattern(`line \d+: `)
-	unknownKey = fact.NewPattern(`field ([a-z_]{1,40}) not found in type web\.`)
-)
-
 // withoutPasswords rewrites those of the toolkit's errors that can quote the file.
 func withoutPasswords(text string) string {
 	before, _, isYAML := strings.Cut(text, "yaml:")
+	unknownKey := fact.NewPattern(`field ([a-z_]+) not found in type web\.`)
+	errorLine := fact.NewPattern(`line \d+: `)
 	switch {
 	case isYAML && unknownKey.Matches(text):
 		return before + errorLine.Find(text) + "unknown key " + unknownKey.Find(text)

@@ -82,13 +82,8 @@ func hasLargeMapping(node *yaml.Node) bool {
 	return slices.ContainsFunc(node.Content, hasLargeMapping)
 }
 
-var (
-	typeErrorParts = regexp.MustCompile(`(?s)^(?:line (\d+): (?:field (.*) not found in type|mapping key "(.*)" already defined)?)?`)
-	leadingKey     = regexp.MustCompile(`^[ -]*([a-zA-Z_]+):`)
-	unknownAnchor  = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
-)
-
 func yamlTypeError(text []byte, message string) error {
+	typeErrorParts := regexp.MustCompile(`(?s)^(?:line (\d+): (?:field (.*) not found in type|mapping key "(.*)" already defined)?)?`)
 	parts := typeErrorParts.FindStringSubmatch(message)
 	line, _ := strconv.Atoi(cmp.Or(parts[1], "1"))
 	if unknown := parts[2]; unknown != "" {
@@ -97,6 +92,7 @@ func yamlTypeError(text []byte, message string) error {
 	if repeated := parts[3]; repeated != "" {
 		return fmt.Errorf("line %d: a key%s is given twice", line, mention(repeated))
 	}
+	leadingKey := regexp.MustCompile(`^[ -]*([a-zA-Z_]+):`)
 	if lines := bytes.Split(text, []byte("\n")); line <= len(lines) {
 		if key := leadingKey.FindSubmatch(lines[line-1]); key != nil {
 			return fmt.Errorf("line %d: %s: the value has the wrong type", line, key[1])
@@ -107,6 +103,7 @@ func yamlTypeError(text []byte, message string) error {
 
 func yamlSyntaxError(text []byte, err error) error {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	unknownAnchor := regexp.MustCompile(`unknown anchor '(.*)' referenced`)
 	// This is the one message of the parser that quotes its input, which may be a
 	// password that starts with a star.
 	if match := unknownAnchor.FindStringSubmatch(message); match != nil {

@@ -127,12 +127,11 @@ func matchName(name string, names []string) (string, error) {
 	return "", fmt.Errorf("names no known provider or cloud%s; the valid names are %s", mention(name), strings.Join(names, ", "))
 }
 
-var plainWord = fact.NewPattern(`^[A-Za-z][\w .-]{0,39}$`)
-
 // mention quotes a name for an error, unless it is not a plain word: it may
 // then be a URL with a password that has slipped into the wrong place.
 func mention(name string) string {
-	if plainWord.Matches(name) {
+	plainWord := fact.NewPattern(`^[A-Za-z][\w .-]*$`)
+	if len(name) <= 40 && plainWord.Matches(name) {
 		return fmt.Sprintf(" (%q)", name)
 	}
 	return ""

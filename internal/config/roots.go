@@ -11,8 +11,6 @@ import (
 
 const beginCertificate = "-----BEGIN CERTIFICATE-----"
 
-var indentation = fact.NewPattern(`(?m)^[ \t]+`)
-
 // readRoots returns the certificates of a PEM or DER file as PEM, without
 // whatever else the file holds. One that cannot be parsed is skipped.
 func readRoots(path string, warn warner) (string, error) {
@@ -22,6 +20,7 @@ func readRoots(path string, warn warner) (string, error) {
 	}
 	certificates, err := x509.ParseCertificates(data)
 	damaged := 0
+	indentation := fact.NewPattern(`(?m)^[ \t]+`)
 	if err != nil {
 		text, err := ReadText(path)
 		if err != nil {

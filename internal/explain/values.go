@@ -38,13 +38,12 @@ func (r Report) Value(name string) string {
 	return ""
 }
 
-var needsNoQuotes = fact.NewPattern(`^[\w./:@%+,=-]+$`)
-
 // writeEnv writes what both a shell and systemd's EnvironmentFile read back
 // unchanged. They agree on these four escapes inside double quotes.
 func (r Report) writeEnv(w io.Writer) error {
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`, "`", "\\`")
 	var text strings.Builder
+	needsNoQuotes := fact.NewPattern(`^[\w./:@%+,=-]+$`)
 	for name, value := range r.values() {
 		if value != "" && !needsNoQuotes.Matches(value) {
 			value = `"` + escape.Replace(value) + `"`

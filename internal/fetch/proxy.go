@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -40,8 +39,6 @@ func (p Proxy) Label() string {
 func redact(proxy *url.URL) string {
 	return proxy.Scheme + "://" + proxy.Host
 }
-
-var hostName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
 
 // ParseProxyURL checks a proxy's address and returns it in full, with scheme
 // and port. Go's own parser would take many a mistake for "no proxy", or for a
@@ -99,9 +96,21 @@ func escapeUserInfo(text string) string {
 }
 
 func isBareHost(u *url.URL) bool {
-	_, notIP := netip.ParseAddr(u.Hostname())
-	return (notIP == nil || hostName.MatchString(u.Hostname())) &&
-		(u.Path == "" || u.Path == "/") && !strings.HasSuffix(u.Host, ":")
+	hasPath := u.Path != "" && u.Path != "/"
+	return IsHost(u.Hostname()) && !hasPath && !strings.HasSuffix(u.Host, ":")
+}
+
+// IsHost reports whether text is an IP address or has the form of a host name.
+func IsHost(text string) bool {
+	if _, err := netip.ParseAddr(text); err == nil {
+		return true
+	}
+	if text == "" || text[0] == '.' || text[0] == '-' {
+		return false
+	}
+	return !strings.ContainsFunc(text, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("_.-", r)
+	})
 }
 
 // ParseNoProxy returns a list of exceptions with commas between them, which is

@@ -12,11 +12,9 @@ import (
 var (
 	// A region is words and then one number, such as eusc-de-east-1. Local and
 	// Wavelength zones add more than a letter to it.
-	regionShape  = fact.NewPattern(`^[a-z]+(?:-[a-z]+)+-\d+`)
-	instanceID   = fact.NewPattern(`^i-[0-9a-z]+$`)
-	accountID    = fact.NewPattern(`^\d+$`)
-	zoneID       = fact.NewPattern(`^[a-z0-9]+(?:-[a-z0-9]+)+$`)
-	instanceType = fact.NewPattern(`^[a-z][a-z0-9-]*\.[a-z0-9-]+$`)
+	regionShape = fact.NewPattern(`^[a-z]+(?:-[a-z]+)+-\d+`)
+	instanceID  = fact.NewPattern(`^i-[0-9a-z]+$`)
+	accountID   = fact.NewPattern(`^\d+$`)
 
 	nitro = platform.Any(platform.DMI(platform.SysVendor, "Amazon EC2"), platform.DMI(platform.BIOSVendor, "Amazon EC2"))
 )
@@ -73,6 +71,7 @@ func normalize(e *platform.Evidence, values *fact.Values) {
 
 func candidates(e *platform.Evidence) []platform.Candidate {
 	all := []platform.Candidate{regionVariable(e)}
+	instanceType := fact.NewPattern(`^[a-z][a-z0-9-]*\.[a-z0-9-]+$`)
 	// On Fargate, the firmware describes a machine that is not the customer's.
 	if nitro.In(e) && !fargate.In(e) {
 		all = append(all,

@@ -17,9 +17,6 @@ const (
 	launchExternal = "EXTERNAL"
 )
 
-// An old ARN has no cluster before the task's ID.
-var taskARN = fact.NewPattern(`^arn:[^:]+:ecs:(?P<region>[^:]*):(?P<account_id>\d*):task/(?:[^/]+/)?(?P<instance_id>[^/]+)$`)
-
 // ECS returns Amazon ECS, on Fargate, EC2, Managed Instances and Anywhere.
 func ECS() platform.Distribution {
 	return platform.Distribution{
@@ -58,6 +55,8 @@ func askTask(ctx context.Context, e *platform.Evidence, session *fetch.Session) 
 		failure.Reason = cmp.Or(failure.Reason, fact.BadReply)
 		return platform.Answer{}, failure
 	}
+	// An old ARN has no cluster before the task's ID.
+	taskARN := fact.NewPattern(`^arn:[^:]+:ecs:(?P<region>[^:]*):(?P<account_id>\d*):task/(?:[^/]+/)?(?P<instance_id>[^/]+)$`)
 	if !taskARN.Matches(task.TaskARN) && task.Cluster == "" {
 		return platform.Answer{}, fetch.WrongShape("the task")
 	}

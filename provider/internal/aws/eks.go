@@ -10,7 +10,6 @@ import (
 var (
 	eksIssuer = fact.NewPattern(`^https://oidc[.-]eks\.(?P<region>[a-z0-9-]+)\.(?:amazonaws\.(?:com|com\.cn|eu)|api\.aws|` +
 		`api\.amazonwebservices\.(?:com\.cn|eu)|c2s\.ic\.gov|sc2s\.sgov\.gov|cloud\.adc-e\.uk|csp\.hci\.ic\.gov)/id/`)
-	eksHybridID = fact.NewPattern(`^eks-hybrid:///(?P<region>[^/]+)/(?P<cluster>[^/]+)/`)
 
 	hyperPodNode = platform.NodeKind{Name: "hyperpod", Sign: platform.Any(
 		platform.NodeName(fact.NewPattern(`^hyperpod-i-[0-9a-f]+$`), "SageMaker HyperPod's"),
@@ -44,6 +43,7 @@ func EKS() platform.Distribution {
 }
 
 func eksCandidates(e *platform.Evidence) []platform.Candidate {
+	eksHybridID := fact.NewPattern(`^eks-hybrid:///(?P<region>[^/]+)/(?P<cluster>[^/]+)/`)
 	return []platform.Candidate{
 		{Source: fact.Node, Values: eksHybridID.Extract(e.Node.ProviderID)},
 		platform.ClusterName(fact.Node, e.Node.Label("alpha.eksctl.io/cluster-name")),

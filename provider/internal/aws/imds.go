@@ -56,6 +56,7 @@ func ask(ctx context.Context, e *platform.Evidence, session *fetch.Session) (pla
 		value, err := io.ReadAll(out.Content)
 		return strings.TrimSpace(string(value)), err
 	})
+	zoneID := fact.NewPattern(`^[a-z0-9]+(?:-[a-z0-9]+)+$`)
 	answer := platform.Answer{Values: fact.Values{
 		fact.Region: doc.Region, fact.Zone: doc.AvailabilityZone, fact.InstanceType: doc.InstanceType,
 		fact.AccountID: account, fact.InstanceID: doc.InstanceID,

@@ -13,9 +13,8 @@ import (
 const gceHostVariable = "GCE_METADATA_HOST"
 
 var (
-	gceZone        = fact.NewPattern(`^(?:projects/[^/]+/zones/)?([a-z][a-z0-9-]*\d-[a-z0-9]+)$`)
-	gceMachineType = fact.NewPattern(`^(?:projects/[^/]+/(?:zones/[^/]+/)?machineTypes/)?([a-z0-9-]+)$`)
-	gcpProject     = fact.NewPattern(`^[a-z0-9][a-z0-9.:-]*$`) // sovereign and domain-scoped projects have a colon
+	gceZone    = fact.NewPattern(`^(?:projects/[^/]+/zones/)?([a-z][a-z0-9-]*\d-[a-z0-9]+)$`)
+	gcpProject = fact.NewPattern(`^[a-z0-9][a-z0-9.:-]*$`) // sovereign and domain-scoped projects have a colon
 )
 
 func gcp() platform.Cloud {
@@ -60,12 +59,15 @@ func gceGet(ctx context.Context, e *platform.Evidence, client fetch.Doer, key st
 
 func askGCP(ctx context.Context, e *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
 	r := gceKeys(ctx, e, session)
+	serverlessRegion := fact.NewPattern(`^(?:projects/[^/]+/regions/)?([a-z][a-z-]*\d+)$`)
 	if googleServerlessVariables.In(e) && !appEngineFlexible(e) {
 		if region := r.Want("instance/region", serverlessRegion); region != "" {
 			return readServerless(e, r, region), r.Err()
 		}
 	}
 	zone := r.Need("instance/zone", gceZone)
+	// Cloud Run gives its region and -1 as the zone.
+	fillerZone := fact.NewPattern(`\d-\d+$`)
 	switch {
 	case zone == "":
 		return wrongShape(r.Err())
@@ -73,6 +75,8 @@ func askGCP(ctx context.Context, e *platform.Evidence, session *fetch.Session) (
 		return readServerless(e, r, platform.WithoutLastPart(zone)), r.Err()
 	}
 	id := r.Want("instance/id", word)
+	// Yandex Cloud imitates this service. Only Compute Engine's IDs are numbers.
+	yandexID := fact.NewPattern(`^[a-z][a-z0-9]{19}$`)
 	if yandexID.Matches(id) {
 		return wrongShape(nil)
 	}
@@ -87,6 +91,7 @@ func askGCP(ctx context.Context, e *platform.Evidence, session *fetch.Session) (
 	} else {
 		answer.Values[fact.Cluster] = platform.WithoutStockName(answer.Values[fact.Cluster])
 	}
+	gceMachineType := fact.NewPattern(`^(?:projects/[^/]+/(?:zones/[^/]+/)?machineTypes/)?([a-z0-9-]+)$`)
 	// Workload Identity's server has neither of these.
 	answer.Values[fact.InstanceType] = r.Want("instance/machine-type", gceMachineType)
 	answer.Values[fact.CapacityType] = capacityIfPreemptible(r.Want("instance/scheduling/preemptible", nil))

@@ -20,10 +20,6 @@ var (
 	googleServerlessVariables = platform.OutsidePod(platform.Any(functionVariable, cloudRunVariable, appEngineVariable))
 	serverlessReply           = platform.When(fact.Metadata, "the metadata server is that of a serverless platform",
 		func(e *platform.Evidence) bool { return e.Metadata.Kind == googleServerless })
-
-	serverlessRegion = fact.NewPattern(`^(?:projects/[^/]+/regions/)?([a-z][a-z-]*\d+)$`)
-	// Cloud Run gives its region and -1 as the zone.
-	fillerZone = fact.NewPattern(`\d-\d+$`)
 )
 
 func readServerless(e *platform.Evidence, r *fetch.KeyReader, region string) platform.Answer {

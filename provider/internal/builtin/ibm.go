@@ -20,8 +20,6 @@ func ibm() platform.Cloud {
 	}
 }
 
-var ibmAccount = fact.NewPattern(`^crn:(?:[^:]*:){5}a/(?P<account_id>[^:]+):`)
-
 func askIBM(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
 	const base, version = "http://api.metadata.cloud.ibm.com", "?version=2026-01-30"
 	grant, err := fetch.JSON[struct {
@@ -40,6 +38,7 @@ func askIBM(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (
 	if err != nil || !strings.HasPrefix(doc.CRN, "crn:") && (doc.ID == "" || doc.Zone.Name == "") {
 		return wrongShape(err)
 	}
+	ibmAccount := fact.NewPattern(`^crn:(?:[^:]*:){5}a/(?P<account_id>[^:]+):`)
 	return platform.Answer{Values: ibmAccount.Extract(doc.CRN).Or(fact.Values{
 		fact.Region: platform.WithoutLastPart(doc.Zone.Name), fact.Zone: doc.Zone.Name, fact.InstanceType: doc.Profile.Name, fact.InstanceID: doc.ID,
 	})}, nil

@@ -45,9 +45,6 @@ var (
 	notInLabel  = fact.NewPattern(`[^\w.-]+`)
 )
 
-// A flavor's name is free text, so this only keeps out a page or a document.
-var flavor = fact.NewPattern(`^[^<{\[][^\n]*$`)
-
 func askOpenStack(ctx context.Context, e *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
 	doc, err := fetch.JSON[struct {
 		UUID    string
@@ -63,6 +60,8 @@ func askOpenStack(ctx context.Context, e *platform.Evidence, session *fetch.Sess
 	}
 	values := fact.Values{fact.Region: doc.Region, fact.Zone: doc.Zone, fact.InstanceType: doc.Type, fact.AccountID: doc.Project, fact.InstanceID: doc.UUID}
 	r := fetch.KeysUnder(ctx, session, fetch.LinkLocal+"/latest/meta-data/", nil)
+	// A flavor's name is free text, so this only keeps out a page or a document.
+	flavor := fact.NewPattern(`^[^<{\[][^\n]*$`)
 	if doc.Type == "" { // only the imitation of EC2 has the flavor
 		values[fact.InstanceType] = r.Want("instance-type", flavor)
 	}

@@ -23,15 +23,10 @@ func yandex() platform.Cloud {
 	}
 }
 
-var (
-	yandexZone = fact.NewPattern(`^(?:projects/[^/]+/zones/)?([a-z][a-z-]*\d-[a-z])$`)
-	// yandexID tells this service from Compute Engine's, whose IDs are numbers.
-	yandexID = fact.NewPattern(`^[a-z][a-z0-9]{19}$`)
-)
-
 // askYandex reads a service that imitates Compute Engine's.
 func askYandex(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
 	r := fetch.KeysUnder(ctx, session, fetch.LinkLocal+"/computeMetadata/v1/instance/", http.Header{"Metadata-Flavor": {"Google"}})
+	yandexZone := fact.NewPattern(`^(?:projects/[^/]+/zones/)?([a-z][a-z-]*\d-[a-z])$`)
 	zone := r.Need("zone", yandexZone)
 	return platform.Answer{Values: fact.Values{fact.Region: platform.WithoutLastPart(zone), fact.Zone: zone, fact.InstanceID: r.Want("id", word)}}, r.Err()
 }

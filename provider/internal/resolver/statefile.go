@@ -132,10 +132,9 @@ func (s state) withTimesOf(saved state) state {
 	return s
 }
 
-// startOfOurs matches a state file that is cut short, or that a power cut has filled with zeros.
-var startOfOurs = regexp.MustCompile(`^[\s\x00]*(?:\{\s*(?:"[a-z]*"?:?\s*)?)?[\s\x00]*$|^\s*\{\s*"version":\s*\d`)
-
 func parseState(text []byte) (state, error) {
+	// startOfOurs matches a state file that is cut short, or that a power cut has filled with zeros.
+	startOfOurs := regexp.MustCompile(`^[\s\x00]*(?:\{\s*(?:"[a-z]*"?:?\s*)?)?[\s\x00]*$|^\s*\{\s*"version":\s*\d`)
 	if !json.Valid(text) {
 		if startOfOurs.Match(text) {
 			return state{}, errDamaged
