@@ -34,7 +34,7 @@ linters:
             - {pkg: github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app, desc: imports go only one way}
             - {pkg: github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain, desc: imports go only one way}
         collector:
-          files: ["**/collector/**", "**/internal/custom/**", "**/internal/fetch/**", "**/internal/explain/**", "**/internal/connectivity/**", "!$test"]
+          files: ["**/collector/**", "**/internal/custom/**", "**/internal/fetch/**", "**/internal/explain/**", "!$test"]
           deny:
             - {pkg: github.com/aws, desc: collector links no cloud SDK}
             - {pkg: github.com/Azure, desc: collector links no cloud SDK}

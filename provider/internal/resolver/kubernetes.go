@@ -28,7 +28,7 @@ func (d *detection) readNode(ctx context.Context) {
 	node, err := fetch.Guarded(ctx, &d.kubeGuard, func() (platform.Node, error) { return d.kube.Node(ctx, &d.calls, name) })
 	d.pending[fact.Node] = d.addAttempt(fact.Node, "nodes "+name, began, d.failIfSeenBefore(fact.Node, err)).Failed()
 	d.evidence.Node = node
-	d.evidence.NodeKind = d.Tables.NodeKind(&d.evidence)
+	d.evidence.NodeKind = d.NodeKind(&d.evidence)
 }
 
 func (d *detection) readObject(ctx context.Context) {

@@ -65,14 +65,7 @@ func (d *detection) restore(saved state) {
 		return
 	}
 	for source, entry := range saved.Sources {
-		// --tags.allow may have changed.
-		if known := entry.Tags; known != nil {
-			entry.Tags = d.allowedTags.From(maps.All(known.ByKey()))
-		}
-		if slices.ContainsFunc(d.allowedTags, func(tag fact.Tag) bool { return !saved.Sources[source].Tags.Allows(tag.Key) }) && !entry.Wait.Problem.Failed() {
-			entry.Wait.TagsDue = time.Time{}
-		}
-		saved.Sources[source] = entry
+		saved.Sources[source] = d.withAllowedTags(entry)
 	}
 	for source, entry := range d.past.Sources {
 		if !entry.IsEmpty() { // it is newer than the file
@@ -80,6 +73,19 @@ func (d *detection) restore(saved state) {
 		}
 	}
 	d.past.Sources, d.past.fileRead, d.past.fileOwned = saved.Sources, true, true
+}
+
+// withAllowedTags fits a saved entry to --tags.allow, which may have changed.
+func (d *detection) withAllowedTags(entry fact.Entry) fact.Entry {
+	saved := entry.Tags
+	if saved != nil {
+		entry.Tags = d.allowedTags.From(maps.All(saved.ByKey()))
+	}
+	hasNewKey := slices.ContainsFunc(d.allowedTags, func(tag fact.Tag) bool { return !saved.Allows(tag.Key) })
+	if hasNewKey && !entry.Wait.Problem.Failed() {
+		entry.Wait.TagsDue = time.Time{}
+	}
+	return entry
 }
 
 // save returns the history for the next detection, and writes the state file.
