@@ -1,6 +1,7 @@
 package collector
 
 import (
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -32,16 +33,23 @@ type metrics struct {
 // newMetrics returns metrics that have seen no snapshot. With prefixLabels, the three
 // labels that clash with common target labels get the prefix cloud_.
 func newMetrics(prefixLabels bool) *metrics {
-	labels := []string{"provider", "cloud", "cluster", "region", "zone", "instance_type", "account_id", "node"}
-	if prefixLabels {
-		copy(labels[2:], []string{"cloud_cluster", "cloud_region", "cloud_zone"})
+	instanceLabels := []string{"node", "provider", "cloud"}
+	infoLabels := slices.Clone(instanceLabels)
+	for f := range fact.NumFields {
+		instanceLabels = append(instanceLabels, f.PrefixedLabel())
+		switch {
+		case f.Primary() && prefixLabels:
+			infoLabels = append(infoLabels, f.PrefixedLabel())
+		case f.Primary():
+			infoLabels = append(infoLabels, f.String())
+		}
 	}
 	desc := func(name, help string, labels ...string) *prometheus.Desc {
 		return prometheus.NewDesc(namespace+"_"+name, help, labels, nil)
 	}
 	return &metrics{
-		info:         desc("info", "Where this node runs. A label that is not known is empty.", labels...),
-		instanceInfo: desc("instance_info", "The machine behind this node.", "node", "instance_id", "capacity_type", "node_pool", "zone_id"),
+		info:         desc("info", "Where this node runs. A label that is not known is empty.", infoLabels...),
+		instanceInfo: desc("instance_info", "All that is known about the machine, under label names that are safe to join.", instanceLabels...),
 		sourceInfo:   desc("source_info", "The source of each label of cloud_provider_info that has a value.", "field", "source"),
 		success:      desc("detection_success", "Whether the last detection succeeded."),
 		lastSuccess: desc("detection_last_success_timestamp_seconds",
@@ -94,10 +102,10 @@ func (m *metrics) observe(s *fact.Snapshot) {
 	}
 
 	v := s.Values()
+	names := []string{s.Node, m.provider, s.Cloud.Name}
 	m.constant = []prometheus.Metric{
-		gauge(m.info, 1, m.provider, s.Cloud.Name,
-			v[fact.Cluster], v[fact.Region], v[fact.Zone], v[fact.InstanceType], v[fact.AccountID], s.Node),
-		gauge(m.instanceInfo, 1, s.Node, v[fact.InstanceID], v[fact.CapacityType], v[fact.NodePool], v[fact.ZoneID]),
+		gauge(m.info, 1, slices.Concat(names, v[:fact.AccountID+1])...),
+		gauge(m.instanceInfo, 1, slices.Concat(names, v[:])...),
 		gauge(m.success, fact.BoolToFloat(s.Success())),
 		gauge(m.lastSuccess, m.succeededAt),
 	}

@@ -47,6 +47,10 @@ type Instance struct {
 	NodePool     string
 	// ZoneID is AWS's name for the zone that is the same in every account.
 	ZoneID string
+	// ImageID names the image that the machine was started from.
+	ImageID string
+	// FaultDomain is Azure's or Oracle's. It compares only within one set of machines, or one zone.
+	FaultDomain string
 	// Tags holds the tags that were asked for, by key. The collector takes at most 32.
 	Tags map[string]string
 }

@@ -145,7 +145,8 @@ func (a *answer) setInstance(i provider.Instance) error {
 	}
 	a.tags = allowed.From(maps.All(i.Tags))
 	return cmp.Or(a.set(fact.InstanceID, i.ID, nil), a.set(fact.CapacityType, i.CapacityType, nil),
-		a.set(fact.NodePool, i.NodePool, nil), a.set(fact.ZoneID, i.ZoneID, nil), err)
+		a.set(fact.NodePool, i.NodePool, nil), a.set(fact.ZoneID, i.ZoneID, nil),
+		a.set(fact.ImageID, i.ImageID, nil), a.set(fact.FaultDomain, i.FaultDomain, nil), err)
 }
 
 // set stores what a provider's method returned, and returns its failure, if any.

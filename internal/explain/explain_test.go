@@ -57,6 +57,8 @@ instance_id    -         -        -
 capacity_type  -         -        -
 node_pool      -         -        -
 zone_id        -         -        -
+image_id       -         -        -
+fault_domain   -         -        -
 
 ATTEMPT   OUTCOME             TOOK  TARGET
 node      ok                  3ms   nodes n1

@@ -14,8 +14,8 @@ import (
 // Field is one thing that can be known about a node.
 type Field int
 
-// The fields. Those up to AccountID are labels of cloud_provider_info, the
-// others of cloud_provider_instance_info.
+// The fields. Those up to AccountID are labels of cloud_provider_info.
+// cloud_provider_instance_info has them all.
 const (
 	Cluster Field = iota
 	Region
@@ -26,6 +26,8 @@ const (
 	CapacityType
 	NodePool
 	ZoneID
+	ImageID
+	FaultDomain
 
 	// NumFields is the number of fields: range over it to visit them all.
 	NumFields
@@ -35,6 +37,7 @@ const (
 func (f Field) String() string {
 	return [NumFields]string{
 		"cluster", "region", "zone", "instance_type", "account_id", "instance_id", "capacity_type", "node_pool", "zone_id",
+		"image_id", "fault_domain",
 	}[f]
 }
 
@@ -66,6 +69,14 @@ func (f *Field) UnmarshalText(text []byte) error {
 // overridden, and decide whether a detection has succeeded.
 func (f Field) Primary() bool {
 	return f <= AccountID
+}
+
+// PrefixedLabel returns a name for the field's label that no usual target label has.
+func (f Field) PrefixedLabel() string {
+	if f == Cluster || f == Region || f == Zone {
+		return "cloud_" + f.String()
+	}
+	return f.String()
 }
 
 // Flag returns the name, without its leading dashes, of the flag that

@@ -212,7 +212,8 @@ func TestDetectorReadsAChangedFile(t *testing.T) {
 func TestInstanceAlsoThroughAnotherProvider(t *testing.T) {
 	p := fake.Must(auto.DetectProvider(t.Context(), append(on(t, "eks"), auto.WithSettings(auto.Settings{Tags: []string{"aws:eks:cluster-name"}}))...))
 	want := provider.Instance{
-		ID: "i-0a1b2c3d4e5f60718", CapacityType: "spot", NodePool: "general", ZoneID: "euw1-az2", Tags: map[string]string{"aws:eks:cluster-name": "Payments"},
+		ID: "i-0a1b2c3d4e5f60718", CapacityType: "spot", NodePool: "general", ZoneID: "euw1-az2", ImageID: "ami-0c1f7b7e",
+		Tags: map[string]string{"aws:eks:cluster-name": "Payments"},
 	}
 	if got := p.(provider.InstanceProvider).Instance(); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
@@ -223,7 +224,7 @@ func TestInstanceAlsoThroughAnotherProvider(t *testing.T) {
 	}))
 	defer c.Close()
 	text := string(fake.Must(testutil.CollectAndFormat(c, expfmt.TypeTextPlain, "cloud_provider_instance_info", "cloud_provider_instance_tags")))
-	if !strings.Contains(text, `node_pool="general",zone_id="euw1-az2"`) || !strings.Contains(text, `tag_aws_eks_cluster_name="Payments"`) {
+	if !strings.Contains(text, `image_id="ami-0c1f7b7e"`) || !strings.Contains(text, `tag_aws_eks_cluster_name="Payments"`) {
 		t.Error(text)
 	}
 }

@@ -48,7 +48,7 @@ func (d detected) Instance() provider.Instance {
 	v := d.snapshot.Values()
 	return provider.Instance{
 		ID: v[fact.InstanceID], CapacityType: v[fact.CapacityType], NodePool: v[fact.NodePool], ZoneID: v[fact.ZoneID],
-		Tags: d.snapshot.Tags.ByKey(),
+		ImageID: v[fact.ImageID], FaultDomain: v[fact.FaultDomain], Tags: d.snapshot.Tags.ByKey(),
 	}
 }
 

@@ -68,7 +68,7 @@ func (i EC2) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	files := Files{
-		"dynamic/instance-identity/document": fmt.Sprintf(`{"accountId":%q,"region":%q,"availabilityZone":%q,"instanceId":%q,"instanceType":%q}`,
+		"dynamic/instance-identity/document": fmt.Sprintf(`{"accountId":%q,"region":%q,"availabilityZone":%q,"instanceId":%q,"instanceType":%q,"imageId":"ami-0c1f7b7e"}`,
 			i.Account, i.Region, i.Zone, i.ID, i.Type),
 		"meta-data/instance-id": i.ID, "meta-data/instance-type": i.Type, "meta-data/placement/region": i.Region,
 		"meta-data/placement/availability-zone-id": "euw1-az2", "meta-data/instance-life-cycle": "on-demand", "user-data": Secret,

@@ -22,7 +22,7 @@ func Clouds() map[string]Machine {
 	ibm := machine("sys_vendor", "QEMU", withToken("/identity/v1/token", "Metadata-Flavor", `{"access_token":"`+Secret+`"}`,
 		"Authorization", "Bearer "+Secret, Files{
 			"/metadata/v1/instance": `{"id":"0717_e21b","crn":"crn:v1:bluemix:public:is:us-south-1:a/aa2432b1::instance:0717_e21b",` +
-				`"zone":{"name":"us-south-1"},"profile":{"name":"bx2-4x16"}}`,
+				`"zone":{"name":"us-south-1"},"profile":{"name":"bx2-4x16"},"image":{"id":"r006-9aaf"}}`,
 		}))
 	ibm.Args = []string{"--metadata.probe=always"} // no firmware names it
 	hetzner := machine("sys_vendor", "Hetzner", likeEC2(Files{
@@ -42,16 +42,17 @@ func Clouds() map[string]Machine {
 		"azure": VM().Machine(),
 		"oracle": machine("chassis_asset_tag", "OracleCloud.com", Require("Authorization", "Bearer Oracle", http.StatusUnauthorized, Files{
 			"/opc/v2/instance/": `{"id":"ocid1.instance.oc1.phx.anyhq","region":"phx","canonicalRegionName":"us-phoenix-1",` +
+				`"image":"ocid1.image.oc1.phx.aaaai","faultDomain":"FAULT-DOMAIN-2",` +
 				`"availabilityDomain":"EMIr:PHX-AD-2","shape":"VM.Standard.E5.Flex","tenantId":"ocid1.tenancy.oc1..aaaab","metadata":{` + userData + `}}`,
 		})),
 		"alibaba": machine("product_name", "Alibaba Cloud ECS", withToken("/latest/api/token", "X-Aliyun-Ecs-Metadata-Token-Ttl-Seconds", Secret,
 			"X-Aliyun-Ecs-Metadata-Token", Secret, Files{
 				"region-id": "cn-hangzhou", "zone-id": "cn-hangzhou-k", "instance/instance-type": "ecs.g7.large",
-				"owner-account-id": "1609342561", "instance-id": "i-bp13znx0m",
+				"owner-account-id": "1609342561", "instance-id": "i-bp13znx0m", "image-id": "aliyun_3_x64_20G.vhd",
 			}.Under("/latest/meta-data/"))),
 		"tencent": machine("sys_vendor", "Tencent Cloud", Files{
 			"placement/region": "ap-guangzhou", "placement/zone": "ap-guangzhou-3", "instance/instance-type": "S5.MEDIUM4",
-			"app-id": "1250000123", "instance-id": "ins-9bxebleo",
+			"app-id": "1250000123", "instance-id": "ins-9bxebleo", "instance/image-id": "img-eb30mz89",
 		}.Under("/latest/meta-data/")),
 		"ibm": ibm,
 		"digitalocean": machine("sys_vendor", "DigitalOcean", Files{
@@ -59,10 +60,10 @@ func Clouds() map[string]Machine {
 		}),
 		"hetzner": hetzner,
 		"linode": machine("sys_vendor", "Linode", withToken("/v1/token", "Metadata-Token-Expiry-Seconds", Secret, "Metadata-Token", Secret, Files{
-			"/v1/instance": `{"id":53120987,"region":"us-ord","type":"g6-standard-2","account_euuid":"E1AF5EEC-526F"}`,
+			"/v1/instance": `{"id":53120987,"region":"us-ord","type":"g6-standard-2","account_euuid":"E1AF5EEC-526F","image":{"id":"linode/debian13"}}`,
 		})),
 		"scaleway": machine("sys_vendor", "Scaleway", Files{
-			"/conf": `{"id":"5a33b4ab","zone":"fr-par-2","commercial_type":"PRO2-S","project":"b7c1e9d2","location":{"cluster_id":"32"}}`,
+			"/conf": `{"id":"5a33b4ab","zone":"fr-par-2","commercial_type":"PRO2-S","project":"b7c1e9d2","image":{"id":"7d1f"},"location":{"cluster_id":"32"}}`,
 		}),
 		"vultr": machine("sys_vendor", "Vultr", likeEC2(Files{
 			"/v1.json": `{"instance-v2-id":"36e9cf60","region":{"regioncode":"EWR"},` + userData + `}`,

@@ -39,7 +39,7 @@ func Cloud() platform.Cloud {
 		UnreachableHint: unreachableHint,
 		Normalize:       normalize,
 		Candidates:      candidates,
-		HasZoneIDs:      true,
+		Has:             []fact.Field{fact.ZoneID, fact.ImageID},
 		Notices:         notices(),
 		API: &platform.API{
 			Name: "EC2 DescribeInstances",
@@ -60,7 +60,10 @@ func nodeValues(node platform.Node, values fact.Values) fact.Values {
 	if node.Label("node-role.kubernetes.io/spot-worker") == "true" { // kOps
 		capacity = fact.Spot
 	}
-	return values.Or(fact.Values{fact.Region: regionShape.Find(values[fact.Zone]), fact.CapacityType: capacity, fact.ZoneID: node.Label("topology.k8s.aws/zone-id")})
+	return values.Or(fact.Values{
+		fact.Region: regionShape.Find(values[fact.Zone]), fact.CapacityType: capacity,
+		fact.ZoneID: node.Label("topology.k8s.aws/zone-id"), fact.ImageID: node.Label("eks.amazonaws.com/nodegroup-image"),
+	})
 }
 
 func normalize(e *platform.Evidence, values *fact.Values) {

@@ -66,6 +66,7 @@ func answerFor(owner string, instance types.Instance, allowed fact.Tags) platfor
 	answer := platform.Answer{Values: fact.Values{
 		fact.AccountID:    accountID.Find(owner),
 		fact.InstanceType: string(instance.InstanceType),
+		fact.ImageID:      aws.ToString(instance.ImageId),
 		fact.CapacityType: platform.CapacityType(cmp.Or(string(instance.InstanceLifecycle), fact.OnDemand)),
 	}}
 	if instance.Placement != nil {

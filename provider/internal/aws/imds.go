@@ -36,8 +36,8 @@ func ask(ctx context.Context, e *platform.Evidence, session *fetch.Session) (pla
 	defer out.Content.Close()
 	body, _ := io.ReadAll(out.Content) // it is in memory
 	doc, _ := fetch.Decode[struct {
-		AccountID                                          fetch.ID
-		Region, AvailabilityZone, InstanceID, InstanceType string
+		AccountID                                                   fetch.ID
+		Region, AvailabilityZone, InstanceID, InstanceType, ImageID string
 	}](body)
 	account := accountID.Find(string(doc.AccountID))
 	if !isRegion(doc.Region) {
@@ -59,7 +59,7 @@ func ask(ctx context.Context, e *platform.Evidence, session *fetch.Session) (pla
 	zoneID := fact.NewPattern(`^[a-z0-9]+(?:-[a-z0-9]+)+$`)
 	answer := platform.Answer{Values: fact.Values{
 		fact.Region: doc.Region, fact.Zone: doc.AvailabilityZone, fact.InstanceType: doc.InstanceType,
-		fact.AccountID: account, fact.InstanceID: doc.InstanceID,
+		fact.AccountID: account, fact.InstanceID: doc.InstanceID, fact.ImageID: doc.ImageID,
 		fact.CapacityType: platform.CapacityType(r.Want("instance-life-cycle", nil)),
 		fact.ZoneID:       r.Want("placement/availability-zone-id", zoneID),
 	}}

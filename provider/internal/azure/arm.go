@@ -88,6 +88,7 @@ type resource struct {
 	Properties struct {
 		VMID            string
 		HardwareProfile struct{ VMSize string }
+		StorageProfile  storageProfile
 	}
 }
 
@@ -125,6 +126,7 @@ func (m resourceManager) machine(ctx context.Context, v vm) (fact.Values, error)
 		fact.Region:       spellRegion(r.Location),
 		fact.InstanceType: cmp.Or(r.Properties.HardwareProfile.VMSize, r.SKU.Name),
 		fact.InstanceID:   r.Properties.VMID,
+		fact.ImageID:      r.Properties.StorageProfile.image(marketplaceImage{}),
 	}
 	if len(r.Zones) == 1 {
 		values[fact.Zone] = spellZone(r.Location, r.Zones[0])

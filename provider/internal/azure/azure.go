@@ -38,6 +38,7 @@ func Cloud() platform.Cloud {
 		Normalize:       normalize,
 		NodeValues:      nodeValues,
 		Candidates:      candidatesOf,
+		Has:             []fact.Field{fact.ImageID, fact.FaultDomain},
 		API:             &platform.API{Name: "Azure Resource Manager", Wanted: wanted, Lookup: lookup},
 	}
 }
@@ -89,6 +90,8 @@ func normalize(_ *platform.Evidence, values *fact.Values) {
 func nodeValues(node platform.Node, values fact.Values) fact.Values {
 	return values.Or(fact.Values{
 		fact.CapacityType: platform.CapacityType(node.Label("kubernetes.azure.com/scalesetpriority", "kubernetes.azure.com/priority")),
+		fact.ImageID:      node.Label("kubernetes.azure.com/node-image-version"),
+		fact.FaultDomain:  faultDomain.Find(values[fact.Zone]),
 	})
 }
 

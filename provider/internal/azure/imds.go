@@ -18,9 +18,12 @@ const imdsVersion = "2021-02-01"
 
 type compute struct {
 	Name, AzEnvironment, Location, VMSize, VMID   string
-	Zone                                          fetch.ID
+	Zone, PlatformFaultDomain                     fetch.ID
 	Priority                                      *string
 	SubscriptionID, ResourceGroupName, ResourceID string
+
+	marketplaceImage
+	StorageProfile storageProfile
 
 	Tags     string
 	TagsList []struct{ Name, Value string }
@@ -90,6 +93,7 @@ func (c compute) answer() platform.Answer {
 		Values: fact.Values{
 			fact.Region: spellRegion(c.Location), fact.Zone: spellZone(c.Location, string(c.Zone)), fact.InstanceType: c.VMSize,
 			fact.AccountID: c.SubscriptionID, fact.InstanceID: c.VMID,
+			fact.ImageID: c.StorageProfile.image(c.marketplaceImage), fact.FaultDomain: faultDomain.Find(string(c.PlatformFaultDomain)),
 		},
 		Kind: c.AzEnvironment,
 		Details: details{

@@ -16,6 +16,7 @@ func alibaba() platform.Cloud {
 		ProviderID: fact.NewPattern(`^(?:alicloud://)?(?P<region>[a-z]+(?:-[a-z0-9]+)+)\.(?P<instance_id>i-[0-9a-z]+)$`),
 		Ask:        askAlibaba,
 		Notices:    alibabaNotices(),
+		Has:        []fact.Field{fact.ImageID},
 	}
 }
 
@@ -49,7 +50,7 @@ func askAlibaba(ctx context.Context, e *platform.Evidence, session *fetch.Sessio
 	}
 	values := fact.Values{
 		fact.Region: region, fact.Zone: zone, fact.InstanceType: r.Want("instance/instance-type", word),
-		fact.AccountID: r.Want("owner-account-id", digits), fact.InstanceID: r.Want("instance-id", word),
+		fact.AccountID: r.Want("owner-account-id", digits), fact.InstanceID: r.Want("instance-id", word), fact.ImageID: r.Want("image-id", word),
 	}
 	return platform.Answer{Values: values, Tags: listedTags(r, "tags/instance/", e.AllowedTags)}, r.Err()
 }

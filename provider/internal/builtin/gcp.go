@@ -37,6 +37,7 @@ func gcp() platform.Cloud {
 				"NetworkPolicy allow 169.254.169.252:988, or 169.254.169.254:80 on Dataplane V2."
 		},
 		NodeValues: gcpNodeValues,
+		Has:        []fact.Field{fact.ImageID},
 	}
 }
 
@@ -92,8 +93,9 @@ func askGCP(ctx context.Context, e *platform.Evidence, session *fetch.Session) (
 		answer.Values[fact.Cluster] = platform.WithoutStockName(answer.Values[fact.Cluster])
 	}
 	gceMachineType := fact.NewPattern(`^(?:projects/[^/]+/(?:zones/[^/]+/)?machineTypes/)?([a-z0-9-]+)$`)
-	// Workload Identity's server has neither of these.
+	// Workload Identity's server has none of these.
 	answer.Values[fact.InstanceType] = r.Want("instance/machine-type", gceMachineType)
+	answer.Values[fact.ImageID] = r.Want("instance/image", fact.NewPattern(`^projects/[^/\s]+/\S+$`))
 	answer.Values[fact.CapacityType] = capacityIfPreemptible(r.Want("instance/scheduling/preemptible", nil))
 	return answer, r.Err()
 }

@@ -19,6 +19,7 @@ func linode() platform.Cloud {
 			return values.Or(fact.Values{fact.Region: node.Label("topology.linode.com/region")})
 		},
 		Ask: askLinode,
+		Has: []fact.Field{fact.ImageID},
 	}
 }
 
@@ -30,6 +31,7 @@ func askLinode(ctx context.Context, _ *platform.Evidence, session *fetch.Session
 	doc, err := fetch.JSON[struct {
 		ID           fetch.ID
 		Region, Type string
+		Image        struct{ ID fetch.ID }
 		Account      string `json:"account_euuid"`
 	}](ctx, session, fetch.Request{URL: fetch.LinkLocal + "/v1/instance", Header: http.Header{
 		"Metadata-Token": {strings.Trim(token, `["]`)}, // it may come as a JSON list of one
@@ -40,5 +42,6 @@ func askLinode(ctx context.Context, _ *platform.Evidence, session *fetch.Session
 	}
 	return platform.Answer{Values: fact.Values{
 		fact.Region: doc.Region, fact.InstanceType: doc.Type, fact.AccountID: doc.Account, fact.InstanceID: string(doc.ID),
+		fact.ImageID: string(doc.Image.ID),
 	}}, nil
 }

@@ -19,10 +19,12 @@ func oracle() platform.Cloud {
 		ProviderID: fact.NewPattern(`^(?:oci://)?(?P<instance_id>ocid1\.instance\.(?:[^.]+\.(?P<region>[^.]*)\.)?.+)`),
 		Ask:        askOracle,
 		Normalize:  normalizeOracle,
+		Has:        []fact.Field{fact.ImageID, fact.FaultDomain},
 		NodeValues: func(node platform.Node, values fact.Values) fact.Values {
 			return values.Or(fact.Values{
 				fact.NodePool:     node.Annotations["oci.oraclecloud.com/node-pool-id"],
 				fact.CapacityType: capacityIfPreemptible(node.Label("oci.oraclecloud.com/oke-is-preemptible")),
+				fact.FaultDomain:  node.Label("oci.oraclecloud.com/fault-domain"),
 			})
 		},
 		Candidates: func(e *platform.Evidence) []platform.Candidate {
@@ -54,7 +56,7 @@ func askOracle(ctx context.Context, e *platform.Evidence, session *fetch.Session
 	doc, err := fetch.JSON[struct {
 		ID, AvailabilityDomain, Shape, TenantID string
 		CanonicalRegionName                     string
-		Region                                  string
+		Region, Image, FaultDomain              string
 		FreeformTags                            map[string]string
 		DefinedTags                             map[string]map[string]string
 		Metadata                                struct {
@@ -69,6 +71,7 @@ func askOracle(ctx context.Context, e *platform.Evidence, session *fetch.Session
 	answer := platform.Answer{Details: doc.Metadata.Pool, Values: fact.Values{
 		fact.Cluster: doc.Metadata.Cluster, fact.Region: cmp.Or(doc.CanonicalRegionName, doc.Region), fact.Zone: doc.AvailabilityDomain,
 		fact.InstanceType: doc.Shape, fact.AccountID: cmp.Or(doc.TenantID, doc.Metadata.Tenancy), fact.InstanceID: doc.ID,
+		fact.ImageID: doc.Image, fact.FaultDomain: doc.FaultDomain,
 	}}
 	answer.Tags = e.AllowedTags.From(func(yield func(key, value string) bool) {
 		maps.All(doc.FreeformTags)(yield)

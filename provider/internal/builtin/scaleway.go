@@ -16,6 +16,7 @@ func scaleway() platform.Cloud {
 		Firmware:   platform.DMI(platform.SysVendor, "Scaleway"),
 		ProviderID: fact.NewPattern(`^scaleway://(?:[a-z]+/(?P<zone>(?P<region>[a-z]+-[a-z]+)-\d+)/(?P<instance_id>[^/]+)$)?`),
 		Ask:        askScaleway,
+		Has:        []fact.Field{fact.ImageID},
 		Normalize: func(_ *platform.Evidence, values *fact.Values) {
 			values[fact.Zone] = scalewayZone(values[fact.Zone])
 			values[fact.Region] = cmp.Or(platform.WithoutLastPart(values[fact.Zone]), values[fact.Region])
@@ -37,6 +38,7 @@ func askScaleway(ctx context.Context, _ *platform.Evidence, session *fetch.Sessi
 	doc, err := fetch.JSON[struct {
 		ID, Zone, Project string
 		Type              string `json:"commercial_type"`
+		Image             struct{ ID string }
 		Location          struct {
 			Zone string `json:"zone_id"`
 		}
@@ -46,6 +48,6 @@ func askScaleway(ctx context.Context, _ *platform.Evidence, session *fetch.Sessi
 		return wrongShape(err)
 	}
 	return platform.Answer{Values: fact.Values{
-		fact.Zone: zone, fact.InstanceType: doc.Type, fact.AccountID: doc.Project, fact.InstanceID: doc.ID,
+		fact.Zone: zone, fact.InstanceType: doc.Type, fact.AccountID: doc.Project, fact.InstanceID: doc.ID, fact.ImageID: doc.Image.ID,
 	}}, nil
 }

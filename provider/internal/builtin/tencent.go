@@ -17,6 +17,7 @@ func tencent() platform.Cloud {
 		ProviderID: fact.NewPattern(`^qcloud://(?:.*/(?P<instance_id>ins-[0-9a-z]+)$)?`),
 		Ask:        askTencent,
 		Notices:    tencentNotices(),
+		Has:        []fact.Field{fact.ImageID},
 		// The Node's usual labels may say gz and 100003, where the metadata service says
 		// ap-guangzhou and ap-guangzhou-3. Only the long forms are used.
 		NodeValues: func(node platform.Node, values fact.Values) fact.Values {
@@ -38,7 +39,7 @@ func askTencent(ctx context.Context, _ *platform.Evidence, session *fetch.Sessio
 	}
 	values := fact.Values{
 		fact.Region: cmp.Or(region, platform.WithoutLastPart(zone)), fact.Zone: zone, fact.InstanceType: r.Want("instance/instance-type", word),
-		fact.AccountID: r.Want("app-id", digits), fact.InstanceID: r.Want("instance-id", word),
+		fact.AccountID: r.Want("app-id", digits), fact.InstanceID: r.Want("instance-id", word), fact.ImageID: r.Want("instance/image-id", word),
 	}
 	return platform.Answer{Values: values}, r.Err()
 }

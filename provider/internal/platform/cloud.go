@@ -52,8 +52,8 @@ type Cloud struct {
 	// Candidates returns what else the evidence says on this cloud.
 	Candidates func(e *Evidence) []Candidate
 
-	// HasZoneIDs is set if zones have IDs that are the same in every account.
-	HasZoneIDs bool
+	// Has lists which of the fields ZoneID, ImageID and FaultDomain this cloud can give.
+	Has []fact.Field
 
 	API *API
 	// Notices is nil on a cloud that has none.

@@ -68,8 +68,8 @@ func (d *detection) remedyForEmpty(f fact.Field) string {
 			sources = slices.Insert(sources, 0, fact.ClusterObject)
 		}
 	}
-	if f == fact.ZoneID && (id.cloud == nil || !id.cloud.HasZoneIDs) {
-		return "This platform has no zone IDs."
+	if f >= fact.ZoneID && (id.cloud == nil || !slices.Contains(id.cloud.Has, f)) {
+		return "This platform does not give it."
 	}
 	instead, otherwise := "", "No source here has it, and no flag sets it."
 	if f.Primary() {
