@@ -31,7 +31,6 @@ race:
 lint:
 	go vet -tags e2e ./...
 	env golangci-lint run
-	cd examples/dashboard && go vet ./... && golangci-lint run --config ../../.golangci.yml
 	cd packaging && go vet -tags e2e ./... && golangci-lint run --config ../.golangci.yml
 	GOOS=windows go vet . ./internal/app ./provider/internal/platform
 	GOOS=windows golangci-lint run --tests=false . ./internal/app ./provider/internal/platform
@@ -59,5 +58,5 @@ dist packages image:
 	$(PACKAGE) $@
 
 generate:
-	cd examples/dashboard && go run . > ../chart/files/dashboard.json
+	env jsonnet --string --multi examples/chart/files examples/chart/files/generate.jsonnet
 	env helm template cloud-provider-exporter examples/chart --namespace monitoring > examples/kubernetes/manifests.yaml

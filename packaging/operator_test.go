@@ -30,13 +30,13 @@ prometheusRule: {enabled: true}`)
 }
 
 func TestOperatorObjects(t *testing.T) {
-	if m := decode[monitoring.PodMonitor](t, "podmonitor.yaml"); *m.Spec.PodMetricsEndpoints[0].Port != "metrics" {
+	if m := decode[monitoring.PodMonitor](t, "podmonitor.yaml"); len(m.Spec.PodMetricsEndpoints[0].RelabelConfigs) != 2 {
 		t.Errorf("%+v", m.Spec)
 	}
-	if m := decode[monitoring.ServiceMonitor](t, "servicemonitor.yaml"); m.Spec.Endpoints[0].Port != "metrics" {
+	if m := decode[monitoring.ServiceMonitor](t, "servicemonitor.yaml"); len(m.Spec.Endpoints[0].RelabelConfigs) != 2 {
 		t.Errorf("%+v", m.Spec)
 	}
-	if r := decode[monitoring.PrometheusRule](t, "prometheusrule.yaml"); len(r.Spec.Groups) != 2 {
+	if r := decode[monitoring.PrometheusRule](t, "prometheusrule.yaml"); len(r.Spec.Groups) != 3 {
 		t.Errorf("%+v", r.Spec)
 	}
 }

@@ -104,10 +104,18 @@ networkPolicy:
   # Egress rules. With none, egress is not limited.
   egress: []
 
+# Joins need this exporter's target to have the instance label of node_exporter on the same node. The monitors set it.
+nodeExporter:
+  # hostIP: <node's IP>:<port>, as in kube-prometheus-stack. nodeName: as in kube-prometheus. none: keep the pod's address.
+  instance: hostIP
+  port: 9100
+
 # These three need the Prometheus Operator. Its Prometheus may select them by label. Use one of the monitors, not both.
 podMonitor:
   enabled: false
   labels: {}
+  # Make it for Azure Monitor's managed Prometheus instead.
+  azure: false
   # Added to the endpoint: interval, scheme, tlsConfig, basicAuth and so on.
   endpoint: {}
 serviceMonitor:
@@ -119,6 +127,12 @@ prometheusRule:
   labels: {}
   # Alerts to leave out, such as CloudProviderClusterUnnamed: true.
   disabled: {}
+
+# A PodMonitoring and ClusterRules for Google's managed Prometheus. prometheusRule.disabled applies to them too.
+googleManagedPrometheus:
+  enabled: false
+  endpoint:
+    interval: 30s
 
 # A ConfigMap for Grafana's sidecar. The dashboard needs the recording rules.
 dashboard:

@@ -75,6 +75,7 @@ func run(ctx context.Context, args []string) error {
 
 	fmt.Print("A SIMULATED fleet: real exporters on fake clouds. Each also serves /metrics.\n\n")
 	config := fmt.Sprintf("global: {scrape_interval: 2s, evaluation_interval: 2s}\nrule_files: [%q]\nscrape_configs:\n", rules)
+	config += "  - job_name: cloud_provider_exporter\n    static_configs:\n"
 	hosts := "  - job_name: node\n    static_configs:\n"
 	for i, m := range fleet() {
 		w := fake.Start(m.machine, filepath.Join(dir, m.name))
@@ -83,8 +84,10 @@ func run(ctx context.Context, args []string) error {
 			return err
 		}
 		fmt.Printf("  %-14s http://%s/explain  %s\n", m.name, address, m.story)
-		config += fmt.Sprintf("  - {job_name: cloud_provider_exporter/%s, static_configs: [{targets: [%q]}]}\n", m.name, address)
-		hosts += fmt.Sprintf("      - {targets: [%q], labels: {node: %q}}\n", w.Listen(nil, fake.NodeExporter(w.Name, float64(i+1)/4)), w.Name)
+		// Each is a cluster of its own, and both its targets have one instance.
+		const target = "      - {targets: [%q], labels: {cluster: %s, instance: '%s:9100'}}\n"
+		config += fmt.Sprintf(target, address, m.name, w.Name)
+		hosts += fmt.Sprintf(target, w.Listen(nil, fake.NodeExporter(w.Name, float64(i+1)/4)), m.name, w.Name)
 	}
 	path := filepath.Join(dir, "prometheus.yml")
 	if err := os.WriteFile(path, []byte(config+hosts), 0o600); err != nil {

@@ -1,15 +1,15 @@
-// The rules and the dashboard of this directory, as a monitoring mixin.
-local groups = std.parseYaml(importstr 'rules.yml').groups;
-
+// The monitoring mixin. rules.yml and dashboard.json are built from it, with these defaults.
 {
   _config+:: {
-    // Selects the exporter's targets in CloudProviderExporterDown.
+    // The target label that tells your clusters apart. Series may lack it.
+    clusterLabel: 'cluster',
     cloudProviderExporterSelector: 'job=~".*cloud.provider.exporter.*"',
+    nodeExporterSelector: 'job!=""',
+    // Each alert adds its own anchor.
+    cloudProviderRunbookURL: 'https://github.com/cloud-provider-exporter/cloud_provider_exporter/blob/main/docs/runbook.md',
   },
 
-  local selected(rule) = rule { expr: std.strReplace(rule.expr, 'job=~".*cloud.provider.exporter.*"', $._config.cloudProviderExporterSelector) },
-
-  prometheusRules+:: { groups+: [g for g in groups if std.endsWith(g.name, '.records')] },
-  prometheusAlerts+:: { groups+: [g { rules: std.map(selected, g.rules) } for g in groups if std.endsWith(g.name, '.alerts')] },
-  grafanaDashboards+:: { 'cloud-provider-exporter.json': import 'dashboard.json' },
+  prometheusRules+:: { groups+: (import 'records.libsonnet')($._config) },
+  prometheusAlerts+:: { groups+: (import 'alerts.libsonnet')($._config) },
+  grafanaDashboards+:: { 'cloud-provider-exporter.json': (import 'dashboard.libsonnet')($._config) },
 }

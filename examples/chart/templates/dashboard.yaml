@@ -6,5 +6,5 @@ metadata:
   {{- set $metadata "name" (printf "%s-dashboard" $metadata.name) | toYaml | nindent 2 }}
 data:
   cloud-provider-exporter.json: |
-    {{- .Files.Get "files/dashboard.json" | trim | nindent 4 }}
+    {{- include "exporter.mixinFile" (list . "files/dashboard.json") | trim | nindent 4 }}
 {{- end }}

@@ -10,5 +10,5 @@ spec:
     matchLabels:
       {{- include "exporter.selector" . | nindent 6 }}
   endpoints:
-    {{- merge (dict "port" "metrics") .Values.serviceMonitor.endpoint | list | toYaml | nindent 4 }}
+    {{- include "exporter.endpoint" (list . .Values.serviceMonitor.endpoint) | nindent 4 }}
 {{- end }}

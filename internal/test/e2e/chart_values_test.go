@@ -38,7 +38,11 @@ func TestChartValues(t *testing.T) {
 		{"{securityContext: {runAsUser: 7}, containerSecurityContext: null}", []string{"runAsUser: 7", "runAsNonRoot"}, []string{"readOnlyRootFilesystem"}},
 		{"{livenessProbe: null, readinessProbe: {httpGet: {scheme: https}}}", []string{"scheme: HTTPS", "path: /-/ready"}, []string{"livenessProbe"}},
 		{"{service: {port: 9999}, serviceMonitor: {enabled: true}, networkPolicy: {enabled: true}}", []string{"listen-address=:9999", "kind: Service\n", "- port: 9999"}, []string{"19637"}},
-		{"prometheusRule: {enabled: true, disabled: {CloudProviderResultStale: true}}", []string{"alert: CloudProviderExporterDown"}, []string{"CloudProviderResultStale"}},
+		{"prometheusRule: {enabled: true, disabled: {CloudProviderResultStale: true}}", []string{"alert: CloudProviderExporterDown"}, []string{"alert: CloudProviderResultStale"}},
+		{"{podMonitor: {enabled: true, azure: true}}", []string{"apiVersion: azmonitoring.coreos.com/v1", "labelLimit: 63"}, nil},
+		{"{serviceMonitor: {enabled: true, endpoint: {relabelings: [{action: labelmap}]}}, nodeExporter: {port: 9101}}", []string{"$1:9101", "labelmap"}, nil},
+		{"{podMonitor: {enabled: true}, nodeExporter: {instance: none}}", nil, []string{"relabelings"}},
+		{"{googleManagedPrometheus: {enabled: true}, fullnameOverride: where}", []string{"kind: PodMonitoring", "kind: ClusterRules", ".*|where"}, []string{"coreos"}},
 		{"{notices: {enabled: true}, state: {hostPath: /data}}", []string{"--notices", `path: "/data"`}, []string{"emptyDir"}},
 	} {
 		rendered := helm(t, c.values)
@@ -68,7 +72,9 @@ func TestValuesFilesOnARealAPIServer(t *testing.T) {
 	for _, file := range fake.Must(filepath.Glob("examples/chart/values-*.yaml")) {
 		name := strings.TrimSuffix(filepath.Base(file), ".yaml")
 		for _, o := range objects(t, helm(t, "{service: {enabled: true}, networkPolicy: {enabled: true}}", "--values="+file, "--set=fullnameOverride="+name)) {
-			c.create(o.path(), o.text)
+			if !strings.Contains(o.APIVersion, "monitoring.") { // the managed services' own kinds
+				c.create(o.path(), o.text)
+			}
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -46,7 +47,7 @@ func output(t *testing.T, cmd *exec.Cmd) string {
 }
 
 func startNodeExporter(t *testing.T, host, textfiles string) {
-	start(t, exec.Command("prometheus-node-exporter", "--web.listen-address="+host+":9100", "--collector.disable-defaults",
+	start(t, exec.Command("node_exporter", "--web.listen-address="+host+":9100", "--collector.disable-defaults",
 		"--collector.cpu", "--collector.uname", "--collector.textfile", "--collector.textfile.directory="+textfiles))
 }
 
@@ -56,7 +57,20 @@ func TestServiceDiscovery(t *testing.T) {
 	startNodeExporter(t, "127.0.0.1", t.TempDir())
 	await(t, exporterURL+"/metrics", `cluster="checkout"`)
 	startPrometheus(t, w.Write("prometheus.yml", "global: {scrape_interval: 1s}\n"+documented(t, "outputs.md", "Service discovery", "yaml")))
-	awaitNumber(t, `node_cpu_seconds_total{instance="localhost:9100", provider="gke", cloud_cluster="checkout", cloud_zone!="", node="`+w.Name+`"}`)
+	awaitNumber(t, prometheusURL, `node_cpu_seconds_total{instance="localhost:9100", provider="gke", cloud_cluster="checkout", cloud_zone!="", node="`+w.Name+`"}`)
+}
+
+func TestTextfileMode(t *testing.T) {
+	w := fake.StartFor(t, fake.Platforms()["azure"])
+	textfiles := filepath.Dir(w.Write("prometheus/node-exporter/other.txt", ""))
+	output(t, shell(w, "mkdir /var/lib/cloud_provider_exporter\n"+documented(t, "outputs.md", "A VM beside node_exporter", "sh")))
+	startNodeExporter(t, "127.0.0.1", textfiles)
+	startPrometheus(t, w.Write("prometheus.yml", fmt.Sprintf("global: {scrape_interval: 1s, evaluation_interval: 1s}\nrule_files: [%q]\n"+
+		"scrape_configs: [{job_name: node, static_configs: [{targets: ['127.0.0.1:9100']}]}]", shippedRules())), "--enable-feature=promql-experimental-functions")
+	const zone = ` and on (cloud_zone) cloud_provider_instance_info{cloud_zone="westeurope-2"}`
+	awaitNumber(t, prometheusURL, documented(t, "querying.md", "CPU by zone", "promql")+zone)
+	// Prometheus 3 can do without the rules here, since both series are of one target.
+	awaitNumber(t, prometheusURL, `info(node_cpu_seconds_total, {__name__="cloud_provider_instance_info"})`+zone)
 }
 
 func TestExternalLabels(t *testing.T) {
@@ -79,10 +93,4 @@ func TestOpenTelemetryVariable(t *testing.T) {
 	w := fake.StartFor(t, fake.Platforms()["eks"])
 	t.Setenv("OTEL_RESOURCE_ATTRIBUTES", output(t, shell(w, documented(t, "outputs.md", "OpenTelemetry", "sh")+"printenv OTEL_RESOURCE_ATTRIBUTES")))
 	wantAll(t, resource.Environment().String(), "cloud.platform=aws_eks", "cloud.availability_zone=eu-west-1b", "k8s.cluster.name=Payments")
-}
-
-func TestMixin(t *testing.T) {
-	wantAll(t, run(t, "", "jsonnet", "-e", `local m = (import 'examples/chart/files/mixin.libsonnet') + {_config+:: {cloudProviderExporterSelector: 'job="mine"'}};
-		[m.prometheusRules, m.prometheusAlerts, m.grafanaDashboards]`),
-		`"record": "target:cloud_provider_info:join"`, `(up{job=\"mine\"} == 0)`, `"title": "Cloud providers"`)
 }

@@ -1,0 +1,113 @@
+local p = import 'panels.libsonnet';
+
+function(config)
+  local record = 'instance:cloud_provider_info:join';
+
+  // Each variable offers only the values that the ones before it leave.
+  local variables = [
+    { name: 'cluster', label: config.clusterLabel, title: 'Cluster label' },
+    { name: 'cloud', label: 'cloud', title: 'Cloud' },
+    { name: 'account_id', label: 'account_id', title: 'Account' },
+    { name: 'cloud_cluster', label: 'cloud_cluster', title: 'Cluster' },
+    { name: 'cloud_zone', label: 'cloud_zone', title: 'Zone' },
+    { name: 'capacity_type', label: 'capacity_type', title: 'Capacity type' },
+  ];
+  local filters(chosen) = std.join(', ', ['%(label)s=~"$%(name)s"' % v for v in chosen]);
+
+  local names = {
+    cluster: config.clusterLabel,
+    machine: config.clusterLabel + ', instance',
+    record: record,
+    filters: filters(variables),
+    selected: '%s{%s}' % [record, self.filters],
+    // The record outlasts a machine by an hour.
+    present: 'and on (%s) (cloud_provider_instance_info or up{%s})' % [self.machine, config.cloudProviderExporterSelector],
+    nodes: self.selected + ' ' + self.present,
+    nodeExporter: config.nodeExporterSelector,
+    busy: 'mode!~"idle|iowait|steal", ' + config.nodeExporterSelector,
+    problems: 'instance:cloud_provider:problem{%s}' % self.filters,
+    notices: 'node:cloud_provider_notice_pending:seen',
+  };
+
+  local nodesBy(title, label, nodes=names.nodes) =
+    p.bars('Nodes by ' + title, label, 'sort_desc(count by (%s) (label_replace(%s, "%s", "(empty)", "%s", "")))' % [label, nodes, label, label]);
+  local otherwise(text) = p.defaults({ noValue: text });
+  local noNotices = otherwise('None, or --notices is off.');
+
+  // A node that lacks its account is taken to be in the cluster of that name whose nodes have one.
+  local clusters = |||
+    count(
+      group by (%(cluster)s, provider, cloud_cluster, account_id) (%(record)s{%(filters)s, cloud_cluster!="", account_id!=""})
+      or on (%(cluster)s, provider, cloud_cluster)
+      group by (%(cluster)s, provider, cloud_cluster) (%(record)s{%(filters)s, cloud_cluster!=""})
+    ) or vector(0)
+  ||| % names;
+
+  // A target with no machine has none of the labels, so it passes the filters only while they are on All.
+  local coresByZone =
+    p.graph('Cores in use by zone', '{{cloud_zone}}',
+            'sum by (cloud_zone) (rate(node_cpu_seconds_total{%(busy)s}[5m]) * on (%(machine)s) group_left (cloud_zone) %(selected)s)' % names) +
+    otherwise('No node_exporter is scraped.') + {
+      targets+: [{
+        refId: 'B',
+        legendFormat: 'no machine',
+        expr: 'sum(rate(node_cpu_seconds_total{%(busy)s, %(filters)s}[5m]) unless on (%(machine)s) %(record)s)' % names,
+      }],
+    };
+
+  {
+    uid: 'cloud-provider-exporter',
+    title: 'Cloud providers',
+    description: "Where each node runs. Needs the exporter's recording rules.",
+    tags: ['cloud_provider_exporter'],
+    links: [{ type: 'link', title: 'Runbook', url: config.cloudProviderRunbookURL, targetBlank: true }],
+    time: { from: 'now-6h', to: 'now' },
+    refresh: '1m',
+    schemaVersion: 42,
+    templating: {
+      list: [{ type: 'datasource', name: 'datasource', label: 'Data source', query: 'prometheus' }] + [
+        p.variable(variables[i].name, variables[i].title, 'label_values(%s{%s}, %s)' % [record, filters(variables[:i]), variables[i].label])
+        for i in std.range(0, std.length(variables) - 1)
+      ],
+    },
+    panels: p.layOut([
+      p.row('Fleet'),
+      p.number('Nodes', 'count(%(nodes)s)' % names) + otherwise('None. Are the recording rules loaded?'),
+      p.number('Named clusters', clusters),
+      p.number('Spot share', 'avg(%(record)s{%(filters)s, capacity_type="spot"} %(present)s or 0 * %(nodes)s)' % names) +
+      p.defaults({ unit: 'percentunit' }),
+      p.alarm('Exporters down', 'count(instance:cloud_provider:problem{%(filters)s, problem="ExporterDown"})' % names),
+      p.alarm('Nodes with other problems', 'count(instance:cloud_provider:problem{%(filters)s, problem!="ExporterDown"})' % names),
+      p.alarm('Targets with no machine', 'count(node_uname_info{%(nodeExporter)s, %(filters)s} unless on (%(machine)s) %(record)s)' % names) +
+      { description: "node_exporter's targets whose instance label no exporter has." },
+      p.graph('Nodes over time', '{{provider}}', 'count by (provider) (%(nodes)s)' % names) + p.defaults({ decimals: 0 }),
+      coresByZone,
+      nodesBy('zone', 'cloud_zone'),
+      nodesBy('instance type', 'instance_type'),
+      nodesBy('pool', 'node_pool'),
+      nodesBy('image', 'image_id', 'group by (%(machine)s, image_id) (cloud_provider_instance_info{%(filters)s})' % names),
+      p.table('All nodes', 24, names.nodes),
+
+      p.row('Problems'),
+      p.table('Problems', 12, names.problems) + otherwise('None.') +
+      { description: "The first problem of each node. The runbook says how to open the node's /explain." },
+      p.graph('Nodes on which a source has failed', '{{method}}: {{reason}}',
+              'count by (method, reason) (cloud_provider_metadata_failures_total and on (%(machine)s) %(selected)s)' % names) +
+      otherwise('None.') + { description: 'Since the exporter started. Healthy nodes count too, such as those behind hop limit 1.' },
+
+      p.row('Notices'),
+      p.table('Pending notices', 12, '1000 * %(notices)s{%(filters)s}' % names, 'Due') + p.times('Due') + noNotices,
+      p.graph('Spot interruptions in the last day', '{{instance_type}} in {{cloud_zone}}', |||
+        count by (instance_type, cloud_zone) (
+          group by (%(cluster)s, node, instance_id, instance_type, cloud_zone) (max_over_time(%(notices)s{%(filters)s, kind="preemption"}[1d]))
+        )
+      ||| % names) + p.defaults({ decimals: 0 }) + noNotices,
+
+      p.row('Connectivity'),
+      p.graph('Nodes that reach each target', '{{target}}',
+              'avg by (target) (cloud_provider_connectivity_success and on (%(machine)s) %(selected)s)' % names) +
+      p.defaults({ unit: 'percentunit', max: 1 }) + otherwise('No --connectivity.url is set.'),
+      p.table('Proxies', 12, 'group by (node, proxy) (cloud_provider_exporter_proxy_info * on (%(machine)s) group_left (node) %(selected)s)' % names) +
+      otherwise('No node uses a proxy.'),
+    ]),
+  }
