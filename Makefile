@@ -3,6 +3,7 @@ VERSION   := $(shell cat VERSION)
 PLATFORMS ?= linux/amd64 linux/arm64 linux/armv7 windows/amd64 darwin/arm64
 TARBALLS  ?= .tarballs
 FUZZTIME  ?= 2m
+RULES     ?= examples/chart/files/rules.yml
 REVISION  := $(shell git rev-parse HEAD 2>/dev/null)
 BRANCH    := $(shell git rev-parse --abbrev-ref HEAD 2>/dev/null)
 SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null)
@@ -16,7 +17,7 @@ PACKAGE := go -C packaging run . -version '$(VERSION)' -revision '$(REVISION)' -
 
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: build test race lint e2e fuzz demo bench release dist packages image generate
+.PHONY: build test race lint e2e fuzz demo bench bench-rules release dist packages image generate
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o $(NAME) .
@@ -50,6 +51,9 @@ demo:
 
 bench: build
 	go run ./internal/test/bench ./$(NAME) .tools/bin/node_exporter $(PARTS)
+
+bench-rules:
+	go run ./internal/test/bench/rules prometheus3 promtool $(RULES)
 
 release:
 	$(PACKAGE) dist packages image
