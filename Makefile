@@ -17,7 +17,7 @@ PACKAGE := go -C packaging run . -version '$(VERSION)' -revision '$(REVISION)' -
 
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: build test race lint e2e fuzz demo bench bench-rules release dist packages image generate
+.PHONY: build test race lint e2e fuzz demo bench bench-rules release dist packages image licenses generate
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o $(NAME) .
@@ -58,7 +58,7 @@ bench-rules:
 release:
 	$(PACKAGE) dist packages image
 
-dist packages image:
+dist packages image licenses:
 	$(PACKAGE) $@
 
 generate:

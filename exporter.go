@@ -43,7 +43,11 @@ func main() {
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	code := app.Run(ctx, os.Args[1:], app.Process{Host: host, Stdout: os.Stdout, Stderr: os.Stderr, Hangups: hangups})
+	process := app.Process{Host: host, Stdout: os.Stdout, Stderr: os.Stderr, Hangups: hangups}
+	if runtime.GOOS == "linux" {
+		process = process.OnLinux()
+	}
+	code := app.Run(ctx, os.Args[1:], process)
 	stop()
 	os.Exit(code)
 }

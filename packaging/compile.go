@@ -40,6 +40,10 @@ func (p platform) String() string {
 	return p.os + "-" + p.arch
 }
 
+func (p platform) environ() []string {
+	return append(os.Environ(), "CGO_ENABLED=0", "GOOS="+p.os, "GOARCH="+p.arch, "GOARM=7")
+}
+
 func (r *release) linuxPlatforms() []platform {
 	return slices.DeleteFunc(slices.Clone(r.platforms), func(p platform) bool { return p.os != "linux" })
 }
@@ -57,7 +61,7 @@ func (r *release) compile(p platform) error {
 	ldflags := fmt.Sprintf("-s -w %[1]s.Version=%s %[1]s.Revision=%[3]s %[1]s.Branch=%[4]s %[1]s.BuildDate=%[5]s",
 		"-X github.com/prometheus/common/version", r.version, r.revision, r.branch, r.date.Format("20060102-15:04:05"))
 	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags", ldflags, "-o", r.binary(p), ".")
-	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+p.os, "GOARCH="+p.arch, "GOARM=7"), os.Stderr
+	cmd.Env, cmd.Stderr = p.environ(), os.Stderr
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("building for %s: %w", p, err)
 	}

@@ -14,10 +14,19 @@ func (r *release) dist() error {
 		dir := fmt.Sprintf("%s-%s.%s", program, r.version, p)
 		var c contents
 		c.add(path.Join(dir, filepath.Base(r.binary(p))), 0o755, r.binary(p))
-		files := []string{"LICENSE", "NOTICE", "CHANGELOG.md", "examples/config.yml", "examples/chart/files/rules.yml", "examples/chart/files/dashboard.json"}
+		files := []string{"LICENSE", "NOTICE", "CHANGELOG.md", "examples/config.yml", "examples/proxy/proxy.env", "examples/chart/files/rules.yml", "examples/chart/files/dashboard.json"}
 		if p.os == "linux" {
 			files = append(files, "examples/systemd/"+program+".service")
 		}
+		if p.os == "windows" {
+			// The script runs the Linux build in the VM of AKS Edge Essentials.
+			files = append(files, "packaging/windows/Set-AksEdgeProxy.ps1")
+			if err := r.compile(aksEdgeVM()); err != nil {
+				return err
+			}
+			c.add(path.Join(dir, program+"-"+aksEdgeVM().String()), 0o755, r.binary(aksEdgeVM()))
+		}
+		c.add(path.Join(dir, licensesName), 0o644, r.licenses())
 		for _, file := range files {
 			c.add(path.Join(dir, path.Base(file)), 0o644, file)
 		}
@@ -32,6 +41,10 @@ func (r *release) dist() error {
 		}
 	}
 	return r.chart()
+}
+
+func aksEdgeVM() platform {
+	return platform{"linux", "amd64"}
 }
 
 // chart gives the chart the release's version, so that it names the release's image.

@@ -59,6 +59,7 @@ func (r *release) imageFor(p platform, target *v1.Platform) (v1.Image, error) {
 	var c contents
 	c.add("LICENSE", 0o644, "LICENSE")
 	c.add("NOTICE", 0o644, "NOTICE")
+	c.add(licensesName, 0o644, r.licenses())
 	c.add(program, 0o755, r.binary(p))
 	for _, dir := range []string{"etc", "etc/ssl", "etc/ssl/certs", "var", "var/lib"} {
 		c.entries = append(c.entries, entry{name: dir, mode: fs.ModeDir | 0o755})
@@ -81,6 +82,8 @@ func (r *release) imageFor(p platform, target *v1.Platform) (v1.Image, error) {
 	base, err = mutate.ConfigFile(base, &v1.ConfigFile{
 		OS: target.OS, Architecture: target.Architecture, Variant: target.Variant, Created: v1.Time{Time: r.date}, RootFS: v1.RootFS{Type: "layers"},
 		Config: v1.Config{
+			// The PATH lets kubectl exec find the program by its name.
+			Env:        []string{"PATH=/"},
 			Entrypoint: []string{"/" + program}, User: fmt.Sprintf("%d:%[1]d", nobody), ExposedPorts: map[string]struct{}{"19637/tcp": {}},
 			Labels: map[string]string{
 				label + "title": program, label + "description": summary, label + "licenses": license,

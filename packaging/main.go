@@ -6,12 +6,14 @@ package main
 
 import (
 	"crypto/sha256"
+	"errors"
 	"flag"
 	"fmt"
 	"io/fs"
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -82,6 +84,14 @@ func (r *release) make(targets []string) (err error) {
 		return err
 	}
 	defer os.RemoveAll(r.scratch)
+	if err := r.collectLicenses(); err != nil {
+		return err
+	}
+	// The Dockerfile has its own build, and needs only this file.
+	if slices.Equal(targets, []string{"licenses"}) {
+		text, err := os.ReadFile(r.licenses())
+		return errors.Join(err, r.write(licensesName, text))
+	}
 	for _, p := range r.platforms {
 		if err := r.compile(p); err != nil {
 			return err

@@ -28,18 +28,22 @@ func (r *release) packages() error {
 		return err
 	}
 	for _, p := range r.linuxPlatforms() {
-		forDebian := r.describe(p, "/lib/systemd/system/")
+		forDebian := r.describe(p)
 		forDebian.Depends, forDebian.Recommends = []string{"passwd", "init-system-helpers (>= 1.54~)"}, []string{"ca-certificates"}
 		forDebian.Scripts = nfpm.Scripts{PostInstall: linuxFiles + "deb/postinst", PreRemove: linuxFiles + "deb/prerm", PostRemove: linuxFiles + "deb/postrm"}
 		forDebian.Contents = append(forDebian.Contents,
 			r.file("/usr/share/doc/"+packageName+"/copyright", 0o644, linuxFiles+"deb/copyright", ""),
+			r.file("/usr/share/doc/"+packageName+"/NOTICE", 0o644, "NOTICE", ""),
+			r.file("/usr/share/doc/"+packageName+"/"+licensesName, 0o644, r.licenses(), ""),
 			r.file("/usr/share/doc/"+packageName+"/changelog.gz", 0o644, filepath.Join(r.scratch, "changelog.gz"), ""),
 			r.file("/usr/share/lintian/overrides/"+packageName, 0o644, linuxFiles+"deb/lintian-overrides", ""))
 
-		forRPM := r.describe(p, "/usr/lib/systemd/system/")
+		forRPM := r.describe(p)
 		forRPM.Release, forRPM.RPM.BuildHost, forRPM.Depends = "1", "localhost", []string{"/usr/sbin/useradd"}
 		forRPM.Scripts = nfpm.Scripts{PostInstall: linuxFiles + "rpm/post", PreRemove: linuxFiles + "rpm/preun", PostRemove: linuxFiles + "rpm/postun"}
-		forRPM.Contents = append(forRPM.Contents, r.file("/usr/share/licenses/"+packageName+"/LICENSE", 0o644, "LICENSE", files.TypeRPMLicence))
+		for _, source := range []string{"LICENSE", "NOTICE", r.licenses()} {
+			forRPM.Contents = append(forRPM.Contents, r.file("/usr/share/licenses/"+packageName+"/"+filepath.Base(source), 0o644, source, files.TypeRPMLicence))
+		}
 
 		if err := errors.Join(r.writePackage(deb.Default, forDebian), r.writePackage(rpm.DefaultRPM, forRPM)); err != nil {
 			return err
@@ -61,17 +65,15 @@ func (r *release) prepareFiles() error {
 		os.WriteFile(filepath.Join(r.scratch, "changelog.gz"), changelog, 0o600))
 }
 
-func (r *release) describe(p platform, units string) *nfpm.Info {
-	const shared = "/usr/share/" + program + "/"
-	return nfpm.WithDefaults(&nfpm.Info{
+func (r *release) describe(p platform) *nfpm.Info {
+	const shared, units = "/usr/share/" + program + "/", "/usr/lib/systemd/system/"
+	info := nfpm.WithDefaults(&nfpm.Info{
 		Name: packageName, Version: r.version, Arch: strings.Replace(strings.TrimPrefix(p.String(), "linux-"), "armv7", "arm7", 1), Platform: "linux", MTime: r.date,
 		Maintainer: maintainer, Homepage: homepage, License: license, Section: "net", Priority: "optional",
 		Description: summary + "\nIt reports the provider, cloud, cluster, region, zone, instance type and\naccount of a machine, and where each value came from.",
 		Overridables: nfpm.Overridables{Contents: files.Contents{
 			r.file("/usr/bin/"+program, 0o755, r.binary(p), ""),
 			r.file(units+program+".service", 0o644, filepath.Join(r.scratch, "unit"), ""),
-			r.file(units+program+"-textfile.service", 0o644, linuxFiles+program+"-textfile.service", ""),
-			r.file(units+program+"-textfile.timer", 0o644, linuxFiles+program+"-textfile.timer", ""),
 			r.file("/etc/default/"+program, 0o644, linuxFiles+"default", files.TypeConfigNoReplace),
 			r.file("/etc/"+program, 0o755, "", files.TypeDir),
 			r.file("/etc/"+program+"/config.yml", 0o644, "examples/config.yml", files.TypeConfigNoReplace),
@@ -80,8 +82,16 @@ func (r *release) describe(p platform, units string) *nfpm.Info {
 			r.file(shared+"rules.yml", 0o644, "examples/chart/files/rules.yml", ""),
 			r.file(shared+"dashboard.json", 0o644, "examples/chart/files/dashboard.json", ""),
 			r.file(shared+"arc-connectivity.yml", 0o644, "examples/arc/connectivity.yml", ""),
+			r.file(shared+"proxy.env", 0o644, "examples/proxy/proxy.env", ""),
 		}},
 	})
+	for _, timer := range []string{"-textfile", "-host-proxy"} {
+		for _, suffix := range []string{".timer", ".service", "-cleanup.service"} {
+			name := program + timer + suffix
+			info.Contents = append(info.Contents, r.file(units+name, 0o644, linuxFiles+name, ""))
+		}
+	}
+	return info
 }
 
 func (r *release) file(destination string, mode fs.FileMode, source, kind string) *files.Content {

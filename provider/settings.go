@@ -49,6 +49,8 @@ type Settings struct {
 	ConfigFile string
 	// ProxyFile is as --proxy.file.
 	ProxyFile string
+	// ProxyFileIsOptional leaves out the warning that ProxyFile does not exist yet.
+	ProxyFileIsOptional bool
 	// AllowBadProxyFile lets detection start although the proxy file is bad.
 	// Whatever needs the proxy then fails until the file is corrected.
 	AllowBadProxyFile bool

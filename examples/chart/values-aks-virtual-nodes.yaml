@@ -14,3 +14,10 @@ resources:
     memory: 100M
   limits:
     memory: 100M
+# It refuses args without a command, and the TCP probes that web.secretName would bring.
+command: [/cloud_provider_exporter]
+livenessProbe: null
+readinessProbe: null
+# It mounts a service account's token only from a Secret.
+serviceAccount:
+  tokenSecret: true

@@ -28,14 +28,21 @@ imagePullSecrets: []
 # that has only Fargate or virtual nodes.
 kind: DaemonSet
 
-# These three go into the config file, so changing them restarts no pod.
+# These go into the config file, so changing them restarts no pod.
 clusterName: ""
 cloudProvider: ""
+region: ""
+zone: ""
+# Each is a URL, or {url: ..., valid_status_codes: [200, 404]}.
 connectivityURLs: []
+# More of the same, under the config file's key. So a list such as arc-connectivity.yml can be given with --values.
+connectivity_urls: []
 
 # Name three labels cloud_cluster, cloud_region and cloud_zone.
 prefixLabels: false
 extraArgs: []
+# The default is the image's entry point.
+command: []
 # Variables, as NAME: value.
 env: {}
 
@@ -67,7 +74,7 @@ proxy:
   key: proxy.env
 
 ca:
-  # A ConfigMap whose key holds extra root certificates.
+  # A ConfigMap whose key holds extra CA certificates. It may be empty, and need not exist yet.
   configMapName: ""
   key: ca.pem
 
@@ -81,6 +88,8 @@ serviceAccount:
   # The default is the release's full name, or "default" if none is created.
   name: ""
   annotations: {}
+  # Make a Secret with a token that does not expire. Only AKS virtual nodes need one.
+  tokenSecret: false
 
 rbac:
   create: true

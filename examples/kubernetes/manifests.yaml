@@ -30,6 +30,8 @@ data:
     cloud_provider: ""
     cluster_name: ""
     connectivity_urls: []
+    region: ""
+    zone: ""
 
 ---
 # Source: cloud-provider-exporter/templates/rbac.yaml
@@ -42,7 +44,7 @@ metadata:
     app.kubernetes.io/name: cloud-provider-exporter
     app.kubernetes.io/version: 0.2.0
     helm.sh/chart: cloud-provider-exporter-0.2.0
-  name: cloud-provider-exporter
+  name: cloud-provider-exporter.monitoring
 rules:
   - apiGroups: [""]
     resources: [nodes]
@@ -67,11 +69,11 @@ metadata:
     app.kubernetes.io/name: cloud-provider-exporter
     app.kubernetes.io/version: 0.2.0
     helm.sh/chart: cloud-provider-exporter-0.2.0
-  name: cloud-provider-exporter
+  name: cloud-provider-exporter.monitoring
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
-  name: "cloud-provider-exporter"
+  name: "cloud-provider-exporter.monitoring"
 subjects:
   - kind: ServiceAccount
     name: "cloud-provider-exporter"
@@ -87,7 +89,7 @@ metadata:
     app.kubernetes.io/name: cloud-provider-exporter
     app.kubernetes.io/version: 0.2.0
     helm.sh/chart: cloud-provider-exporter-0.2.0
-  name: cloud-provider-exporter
+  name: cloud-provider-exporter.monitoring
   namespace: kube-public
 rules:
   - apiGroups: [""]
@@ -105,7 +107,7 @@ metadata:
     app.kubernetes.io/name: cloud-provider-exporter
     app.kubernetes.io/version: 0.2.0
     helm.sh/chart: cloud-provider-exporter-0.2.0
-  name: cloud-provider-exporter
+  name: cloud-provider-exporter.monitoring
   namespace: kube-system
 rules:
   - apiGroups: [""]
@@ -123,12 +125,12 @@ metadata:
     app.kubernetes.io/name: cloud-provider-exporter
     app.kubernetes.io/version: 0.2.0
     helm.sh/chart: cloud-provider-exporter-0.2.0
-  name: cloud-provider-exporter
+  name: cloud-provider-exporter.monitoring
   namespace: kube-public
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
-  name: "cloud-provider-exporter"
+  name: "cloud-provider-exporter.monitoring"
 subjects:
   - kind: ServiceAccount
     name: "cloud-provider-exporter"
@@ -144,12 +146,12 @@ metadata:
     app.kubernetes.io/name: cloud-provider-exporter
     app.kubernetes.io/version: 0.2.0
     helm.sh/chart: cloud-provider-exporter-0.2.0
-  name: cloud-provider-exporter
+  name: cloud-provider-exporter.monitoring
   namespace: kube-system
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
-  name: "cloud-provider-exporter"
+  name: "cloud-provider-exporter.monitoring"
 subjects:
   - kind: ServiceAccount
     name: "cloud-provider-exporter"
@@ -208,7 +210,7 @@ spec:
           image: "localhost/cloud-provider-exporter:0.2.0"
           imagePullPolicy: IfNotPresent
           args:
-            - --config.file=/etc/cloud_provider_exporter/config/config.yml
+            - --config.file=/etc/cloud_provider_exporter/config.yml
             - --state.file=/var/lib/cloud_provider_exporter/state.json
           env:
             - name: NODE_NAME
@@ -242,13 +244,15 @@ spec:
             readOnlyRootFilesystem: true
           volumeMounts:
             - name: config
-              mountPath: /etc/cloud_provider_exporter/config
+              mountPath: /etc/cloud_provider_exporter
               readOnly: true
             - name: state
               mountPath: /var/lib/cloud_provider_exporter
       volumes:
         - name: config
-          configMap:
-            name: cloud-provider-exporter
+          projected:
+            sources:
+              - configMap:
+                  name: cloud-provider-exporter
         - name: state
           emptyDir: {}

@@ -218,3 +218,20 @@ tests:
         eval_time: 35m
         exp_samples:
           - {labels: '{alertname="CloudProviderNodeUnknown"}', value: 1}
+
+  - name: services that disagree on the proxy, and services that change it together
+    interval: 1m
+    input_series:
+      - series: 'cloud_provider_host_proxy_info{job="node", instance="n1", service="k3s", proxy="http://site:8080"}'
+        values: 1x30
+      - series: 'cloud_provider_host_proxy_info{job="node", instance="n1", service="containerd"}'
+        values: 1x30
+      - series: 'cloud_provider_host_proxy_info{job="node", instance="n2", service="k3s", proxy="http://factory:3128"}'
+        values: 1x5 stale
+      - series: 'cloud_provider_host_proxy_info{job="node", instance="n2", service="k3s", proxy="http://site:8080"}'
+        values: _x6 1x24
+    promql_expr_test:
+      - expr: 'group by (alertname, instance) (ALERTS{alertstate="firing"})'
+        eval_time: 25m
+        exp_samples:
+          - {labels: '{alertname="CloudProviderHostProxyMismatch", instance="n1"}', value: 1}

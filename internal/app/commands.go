@@ -1,19 +1,20 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/prometheus/common/promslog"
 	"github.com/prometheus/common/version"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/connectivity"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/hostproxy"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
@@ -28,8 +29,18 @@ type Process struct {
 	provider.Host
 	Stdout, Stderr io.Writer
 	Hangups        <-chan os.Signal
+	// ConfigDir, if not empty, has the default config.yml and proxy.env.
+	ConfigDir string
+	// ThisHost returns the machine that host-proxy changes. With nil, that command is refused.
+	ThisHost func() (hostproxy.Host, error)
 	// logHandler, if not nil, replaces the log on stderr.
 	logHandler func(promslog.Config) slog.Handler
+}
+
+// OnLinux returns p with the default files and the real machine. Tests leave it out, and so touch neither.
+func (p Process) OnLinux() Process {
+	p.ConfigDir, p.ThisHost = DefaultConfigDir, hostproxy.ThisHost
+	return p
 }
 
 func (p Process) logger(config promslog.Config) *slog.Logger {
@@ -40,71 +51,98 @@ func (p Process) logger(config promslog.Config) *slog.Logger {
 	return promslog.New(&config)
 }
 
+// usageError is a wrong flag or file.
+type usageError struct{ error }
+
+// errReported is a failure that the output or the log already shows.
+var errReported = errors.New("failed")
+
+var errNoURL = errors.New("there is no URL to check: give --connectivity.url, or connectivity_urls in the config file (connectivityURLs in the chart)")
+
 // Run carries out a command line, without the program's name, and returns the exit status.
 func Run(ctx context.Context, args []string, p Process) int {
-	refuse := func(err error) int {
+	err := run(ctx, args, p)
+	if err == nil || errors.Is(err, ErrAnswered) {
+		return exitOK
+	}
+	if !errors.Is(err, errReported) {
 		fmt.Fprintf(p.Stderr, "%s: %s\n", Name, strings.Join(strings.Fields(err.Error()), " "))
+	}
+	if _, isUsage := errors.AsType[usageError](err); isUsage {
 		return exitUsage
 	}
+	return exitFailed
+}
+
+func run(ctx context.Context, args []string, p Process) error {
 	flags, err := ParseFlags(args, p.Host, p.Stdout)
 	if errors.Is(err, ErrAnswered) {
-		return exitOK
+		return err
 	} else if err != nil {
-		return refuse(err)
+		return usageError{err}
 	}
+	flags.useDefaultFiles(p.ConfigDir)
+	if flags.Command == CommandHostProxyShow || flags.Command == CommandHostProxySet || flags.Command == CommandHostProxyUndo {
+		return runHostProxy(ctx, flags, p)
+	}
+
 	if err := CheckWebConfig(*flags.Web.WebConfigFile); err != nil {
-		return refuse(err)
+		return usageError{err}
 	}
 	logger := p.logger(flags.Log)
 	e, err := New(flags, logger)
 	if err != nil {
-		return refuse(err)
+		return usageError{err}
 	}
 	defer e.Close()
-
 	switch flags.Command {
 	case CommandCheckConfig:
-		fmt.Fprintln(p.Stdout, "The configuration is valid.")
-		_ = e.Report().WriteSettings(p.Stdout) // the exit status is the result
-		return exitOK
+		fmt.Fprintf(p.Stdout, "The configuration is valid.\nconfig    %s\n", cmp.Or(flags.Settings.ConfigFile, "no file"))
+		return e.network(nil).WriteCheck(p.Stdout, "text")
 	case CommandCheck:
-		if len(e.targets(e.Config())) == 0 {
-			return refuse(errors.New("there is no URL to check: give --connectivity.url, or connectivity_urls in --config.file"))
-		}
-		return checkURLs(ctx, e, p.Stdout)
+		return check(ctx, e, p.Stdout)
 	case CommandDetect:
-		return detect(ctx, e, flags.Output, p.Stdout, logger)
+		return detect(ctx, e, p.Stdout)
 	default:
-		return serve(ctx, e, flags, p.Hangups, logger)
+		return serve(ctx, e, p.Hangups)
 	}
 }
 
-func checkURLs(ctx context.Context, e *Exporter, stdout io.Writer) int {
-	report := e.Check(ctx)
-	if report.WriteSettings(stdout) != nil || ctx.Err() != nil || slices.ContainsFunc(report.Connectivity, func(c explain.Check) bool { return !c.Success }) {
-		return exitFailed
+func check(ctx context.Context, e *Exporter, stdout io.Writer) error {
+	state := e.Config()
+	targets := e.targets(state)
+	if len(targets) == 0 {
+		return usageError{errNoURL}
 	}
-	return exitOK
+	network := e.network(connectivity.CheckAll(ctx, state.Route, targets, e.flags.Settings.DetectionTimeout))
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if err := network.WriteCheck(stdout, e.flags.Output.Format); err != nil || network.FailedChecks() == 0 {
+		return err
+	}
+	return errReported
 }
 
-func detect(ctx context.Context, e *Exporter, output Output, stdout io.Writer, logger *slog.Logger) int {
+func detect(ctx context.Context, e *Exporter, stdout io.Writer) error {
 	e.Start()
 	e.Finish(ctx)
-	report, err := e.Report(), ctx.Err()
+	output, report, err := e.flags.Output, e.Report(), ctx.Err()
 	failed := !report.Success || output.Field != "" && report.Value(output.Field) == ""
 	if err == nil {
 		err = output.Write(report, failed, stdout)
 	}
 	if err != nil {
-		logger.Error("No result was written", "err", err)
+		e.logger.Error("No result was written", "err", err)
 	}
 	if err != nil || failed {
-		return exitFailed
+		return errReported
 	}
-	return exitOK
+	return nil
 }
 
-func serve(ctx context.Context, e *Exporter, flags *Flags, hangups <-chan os.Signal, logger *slog.Logger) int {
+func serve(ctx context.Context, e *Exporter, hangups <-chan os.Signal) error {
+	flags, logger := e.flags, e.logger
 	logger.Info("Starting "+Name, "version", version.Info(), "build_context", version.BuildContext())
 	e.Start()
 
@@ -116,7 +154,7 @@ func serve(ctx context.Context, e *Exporter, flags *Flags, hangups <-chan os.Sig
 	server := NewServer(Handler(e, flags.Routes, logger), flags.Settings.DetectionTimeout, logger)
 	if err := Serve(ctx, server, flags.Web, logger); err != nil {
 		logger.Error("Cannot serve", "err", err)
-		return exitFailed
+		return errReported
 	}
-	return exitOK
+	return nil
 }

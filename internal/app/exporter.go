@@ -12,6 +12,7 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/connectivity"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
 )
 
@@ -30,6 +31,12 @@ type Exporter struct {
 
 // New reads the files that the flags name. It sends nothing until Start.
 func New(flags *Flags, logger *slog.Logger) (*Exporter, error) {
+	// The server waits for a proxy file that is not there yet. To a command that tests the file, that is a typing error.
+	if flags.namesProxyFile && !flags.Settings.AllowBadProxyFile {
+		if _, err := config.ReadBytes(flags.Settings.ProxyFile); err != nil {
+			return nil, err
+		}
+	}
 	detector, err := auto.New(auto.WithSettings(flags.Settings))
 	if err != nil {
 		return nil, err
@@ -82,16 +89,6 @@ func (e *Exporter) reloaded(before, after config.State) {
 	}
 }
 
-// Check tries each connectivity URL once, instead of Start. It detects nothing.
-func (e *Exporter) Check(ctx context.Context) explain.Report {
-	// The report says all that the log would.
-	e.checker = connectivity.New(e.flags.TTL, e.flags.Settings.DetectionTimeout, slog.New(slog.DiscardHandler))
-	defer context.AfterFunc(ctx, e.checker.Close)()
-	e.checker.Restart(e.Config().Route, e.targets(e.Config()))
-	e.checker.Wait()
-	return e.Report()
-}
-
 // Close ends all work in flight. The last result stays readable.
 func (e *Exporter) Close() {
 	e.checker.Close()
@@ -114,13 +111,14 @@ func (e *Exporter) Finish(ctx context.Context) {
 
 // Report explains the last result. It starts no refresh.
 func (e *Exporter) Report() explain.Report {
-	state := e.Config()
-	in := explain.Input{
-		Warnings: state.Warnings, Checks: e.checker.Results(), WriteMetrics: e.writeMetrics,
-		Proxy: state.Proxy.Label(), ProxyFrom: state.ProxyFrom, ReloadErr: state.Err, Now: time.Now(),
-	}
+	in := explain.Input{Network: e.network(e.checker.Results()), WriteMetrics: e.writeMetrics, ReloadErr: e.Config().Err, Now: time.Now()}
 	if e.Collector != nil {
 		in.Snapshot = e.Collector.Last().Detail
 	}
 	return explain.New(in)
+}
+
+func (e *Exporter) network(results []fact.Check) explain.Network {
+	state := e.Config()
+	return explain.Network{Proxy: state.Proxy.Label(), ProxyFrom: state.ProxyFrom, Warnings: state.Warnings, Connectivity: explain.NewChecks(results)}
 }

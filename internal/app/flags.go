@@ -4,7 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -22,6 +25,9 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
 )
 
+// DefaultConfigDir is Process.ConfigDir on Linux.
+const DefaultConfigDir = "/etc/" + Name
+
 // ErrAnswered means that the help or the version has been printed, and the program should exit.
 var ErrAnswered = errors.New("help or version printed")
 
@@ -30,10 +36,13 @@ type Command string
 
 // The commands. CommandCheckConfig is the flag --config.check, with any command.
 const (
-	CommandServe       Command = "serve"
-	CommandDetect      Command = "detect"
-	CommandCheck       Command = "check"
-	CommandCheckConfig Command = "--config.check"
+	CommandServe         Command = "serve"
+	CommandDetect        Command = "detect"
+	CommandCheck         Command = "check"
+	CommandHostProxyShow Command = "host-proxy show"
+	CommandHostProxySet  Command = "host-proxy set"
+	CommandHostProxyUndo Command = "host-proxy undo"
+	CommandCheckConfig   Command = "--config.check"
 )
 
 // Flags is a parsed command line.
@@ -49,7 +58,12 @@ type Flags struct {
 	Web     *web.FlagConfig
 	Log     promslog.Config
 
+	hostProxy             hostProxyFlags
 	checkConfig, cloudAPI bool
+	// These are set if the flag was given, even as "", which turns the default file off.
+	gaveConfigFile, gaveProxyFile bool
+	// namesProxyFile is set if --proxy.file names a file.
+	namesProxyFile bool
 }
 
 // ParseFlags reads args, which do not include the program's name. Help goes to stdout.
@@ -58,11 +72,13 @@ func ParseFlags(args []string, host provider.Host, stdout io.Writer) (*Flags, er
 	cli := kingpin.New(Name, "Says where this node runs, and how it knows.")
 	answered := false
 	cli.UsageWriter(stdout).Terminate(func(int) { answered, cli = true, cli.UsageWriter(io.Discard) })
+	useHelpTemplate(cli)
 	cli.Version(version.Print(Name)).HelpFlag.Short('h')
 
-	cli.Command("serve", "Serve the metrics.").Default()
+	cli.Command("serve", "Serve the metrics. This is the default.").Default()
 	addDetect(cli.Command("detect", "Detect once and print the result. Exits 1 if the detection fails."), &f.Output)
-	cli.Command("check", "Try each connectivity URL once through the proxy, and detect nothing. Exits 1 if one fails.")
+	addFormat(cli.Command("check", "Try each connectivity URL once through the proxy. Exits 1 if one fails."), &f.Output, "text", "json")
+	addHostProxy(cli, &f)
 
 	addOverrides(cli, &f.Settings)
 	addDetection(cli, &f)
@@ -75,14 +91,15 @@ func ParseFlags(args []string, host provider.Host, stdout io.Writer) (*Flags, er
 	case answered:
 		return nil, ErrAnswered
 	case err != nil:
-		return nil, err
+		return nil, withPointerToHelp(err)
 	}
 	f.Command = Command(command)
 	if f.checkConfig {
 		f.Command = CommandCheckConfig
 	}
 	f.Settings.NoCloudAPI = !f.cloudAPI
-	f.Settings.AllowBadProxyFile = f.Command == CommandServe
+	f.namesProxyFile = f.Settings.ProxyFile != ""
+	f.Settings.AllowBadProxyFile = f.Command == CommandServe || f.Command == CommandDetect
 	f.Settings.OneShot = f.Command == CommandDetect
 	if f.Output.Field != "" && f.Output.Format != explain.Formats()[0] {
 		return nil, errors.New("--field prints a bare value, so it cannot be used with --output")
@@ -95,15 +112,37 @@ func ParseFlags(args []string, host provider.Host, stdout io.Writer) (*Flags, er
 	return &f, nil
 }
 
+// useDefaultFiles takes the files in dir that no flag has replaced, so that a command typed by hand sees what the service sees.
+func (f *Flags) useDefaultFiles(dir string) {
+	if _, err := os.Stat(dir); err != nil {
+		return
+	}
+	configFile := filepath.Join(dir, "config.yml")
+	if _, err := os.Stat(configFile); !f.gaveConfigFile && !errors.Is(err, fs.ErrNotExist) {
+		f.Settings.ConfigFile = configFile
+	}
+	if !f.gaveProxyFile {
+		f.Settings.ProxyFile, f.Settings.ProxyFileIsOptional = filepath.Join(dir, "proxy.env"), true
+	}
+}
+
 func validPort(address, port string) bool {
 	_, err := net.LookupPort("tcp", port)
 	return port != "" && (err == nil || strings.HasPrefix(address, "vsock://"))
 }
 
 func addDetect(detect *kingpin.CmdClause, o *Output) {
-	oneOf(detect.Flag("output", "The format of the result: "+strings.Join(explain.Formats(), ", ")+"."), &o.Format, explain.Formats()...)
+	addFormat(detect, o, explain.Formats()...)
 	parsed(detect.Flag("field", "Print only this value, such as region. Exits 1 if it is empty.").PlaceHolder("NAME"), choose(&o.Field, explain.ValueNames()))
-	detect.Flag("output.file", "Replace this file atomically instead of printing. - prints.").PlaceHolder("FILE").StringVar(&o.File)
+	addOutputFile(detect, o)
+}
+
+func addFormat(command *kingpin.CmdClause, o *Output, formats ...string) {
+	oneOf(command.Flag("output", "The format of the result: "+strings.Join(formats, ", ")+"."), &o.Format, formats...)
+}
+
+func addOutputFile(command *kingpin.CmdClause, o *Output) {
+	command.Flag("output.file", "Replace this file atomically instead of printing. - prints.").PlaceHolder("FILE").StringVar(&o.File)
 }
 
 func addOverrides(cli *kingpin.Application, s *auto.Settings) {
@@ -119,7 +158,7 @@ func addDetection(cli *kingpin.Application, f *Flags) {
 	s := &f.Settings
 	cli.Flag("node-name", "The name of this Kubernetes node. ($NODE_NAME)").PlaceHolder("NAME").StringVar(&s.NodeName)
 	duration(cli.Flag("cache.ttl", "How long a result is served before a scrape refreshes it. At least 1s."), &f.TTL, fact.DefaultTTL, 0)
-	duration(cli.Flag("detection.timeout", "The limit on one whole detection."), &s.DetectionTimeout, fact.DefaultTimeout, 1)
+	duration(cli.Flag("detection.timeout", "The limit on one whole detection, and on one connectivity check."), &s.DetectionTimeout, fact.DefaultTimeout, 1)
 	duration(cli.Flag("metadata.timeout", "The limit on one request to a metadata service."), &s.MetadataTimeout, fact.DefaultMetadataTimeout, 1)
 	oneOf(cli.Flag("metadata.probe", "When to ask a metadata service: auto (if evidence points to its cloud), always or never."),
 		&s.MetadataProbe, "auto", "always", "never")
@@ -144,14 +183,16 @@ func addDetection(cli *kingpin.Application, f *Flags) {
 }
 
 func addFiles(cli *kingpin.Application, f *Flags) {
-	lastOf(cli.Flag("config.file", "A YAML file of settings. Reloaded when it changes.").PlaceHolder("FILE"), &f.Settings.ConfigFile)
+	lastOf(cli.Flag("config.file", "A YAML file of settings. Reloaded when it changes. On Linux the default is "+DefaultConfigDir+"/config.yml, if it exists.").
+		IsSetByUser(&f.gaveConfigFile).PlaceHolder("FILE"), &f.Settings.ConfigFile)
 	lastOf(cli.Flag("state.file", "Keep the result in this file, so that labels survive a restart during an outage.").PlaceHolder("FILE"), &f.Settings.StateFile)
 	cli.Flag("config.check", "Check every file, say which proxy applies, send nothing, and exit.").BoolVar(&f.checkConfig)
-	lastOf(cli.Flag("proxy.file", "An environment file, systemd drop-in or aksedge-config.json that sets the proxy. Reloaded when it changes.").
-		PlaceHolder("FILE"), &f.Settings.ProxyFile)
+	lastOf(cli.Flag("proxy.file", "An environment file, systemd drop-in or aksedge-config.json that sets the proxy. Reloaded when it changes. "+
+		"On Linux the default is "+DefaultConfigDir+"/proxy.env, if it exists.").
+		IsSetByUser(&f.gaveProxyFile).PlaceHolder("FILE"), &f.Settings.ProxyFile)
 	cli.Flag("tls.ca-file", "Extra CA certificates for cloud APIs, sign-in, proxies and checks. Reloaded when it changes.").
 		PlaceHolder("FILE").StringVar(&f.Settings.CAFile)
-	repeated(cli.Flag("connectivity.url", "An https URL to check with each refresh. Repeatable.").PlaceHolder("URL"), func(text string) (err error) {
+	repeated(cli.Flag("connectivity.url", "An https URL that must be reachable. Repeatable.").PlaceHolder("URL"), func(text string) (err error) {
 		if strings.TrimSpace(text) != "" {
 			f.Targets, err = config.AddTarget(f.Targets, text)
 		}

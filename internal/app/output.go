@@ -10,7 +10,7 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
 )
 
-// Output is what the command detect writes, and where.
+// Output is what a command writes, and where.
 type Output struct {
 	Format string
 	// Field, if not empty, is the one value to write.
@@ -28,13 +28,21 @@ func (o Output) Write(r explain.Report, failed bool, stdout io.Writer) error {
 	} else if err := r.Write(&text, o.Format); err != nil {
 		return err
 	}
-	if o.File == "" || o.File == "-" {
-		_, err := stdout.Write(text.Bytes())
-		return err
-	}
 	showsFailure := o.Field == "" && explain.ShowsFailure(o.Format)
-	if _, err := os.Stat(o.File); err == nil && failed && !showsFailure {
+	if _, err := os.Stat(o.File); err == nil && !o.prints() && failed && !showsFailure {
 		return fmt.Errorf("the run failed, so %s is left as it was", o.File)
 	}
-	return config.WriteFile(o.File, text.Bytes(), 0o644) // node_exporter runs as another user
+	return o.writeBytes(text.Bytes(), stdout)
+}
+
+func (o Output) prints() bool {
+	return o.File == "" || o.File == "-"
+}
+
+func (o Output) writeBytes(text []byte, stdout io.Writer) error {
+	if o.prints() {
+		_, err := stdout.Write(text)
+		return err
+	}
+	return config.WriteFile(o.File, text, 0o644) // node_exporter runs as another user
 }

@@ -81,6 +81,9 @@ func parseAKSEdge(text []byte, warn warner) (proxy fetch.Proxy, named string, er
 		return assignment{key: "Network.Proxy." + name, value: value, line: LineOfKey(text, name)}
 	}
 	given := config.Network.Proxy
+	if no := at("No", given.No); strings.ContainsAny(strings.TrimSpace(no.value), "\r\n") {
+		return proxy, "", fmt.Errorf("line %d: %s holds a line break", no.line, no.key)
+	}
 	proxy, err = newProxy(at("Http", given.HTTP), at("Https", given.HTTPS), at("No", given.No))
 	return proxy, "", err
 }

@@ -1,118 +1,145 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
-
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
-)
-
-// This scanner reads environment files and systemd drop-ins. It is our own
-// because the dotenv libraries expand the $ in a password, and go-systemd's unit
-// parser neither splits Environment= nor says on which line a fault is.
-
-var (
-	assignmentStart = fact.NewPattern(`^((?i:export|declare[ \t]+-x)[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=[ \t]*`)
-	// nextAssignment matches what separates two assignments on a shell line, and
-	// the start of the second. A password may hold ";x=", so that is not enough.
-	nextAssignment = fact.NewPattern(`([ \t]*(?:;|&&)[ \t]*)(?:export[ \t]+\w+|\w+_(?i:proxy)=)|((?:[ \t]*(?:;|&&))?[ \t]+)[A-Za-z_]\w*=`)
-	// harmless matches a comment, a section, or the export of what is already set.
-	harmless      = fact.NewPattern(`^(?:[#;]|\[[A-Za-z-]+\][ \t]*$|export(?:[ \t]+\w+)+[ \t;]*(?:#.*)?$)`)
-	mentionsProxy = fact.NewPattern(`(?i)\b(?:https?|no|all)_proxy\b`)
-	lineComment   = fact.NewPattern(`(?:^|[ \t])#.*`)
 )
 
 // maxPerLine keeps the time for one line linear in its length.
 const maxPerLine = 32
 
-type scanner struct {
-	rest string
-	line int
+// envFile reads an environment file, or a shell script that sets variables.
+type envFile struct {
+	*scanner
+	*variables
 	// onLine counts the assignments so far on a line that has several.
-	onLine    int
-	variables variables
-	// doubt is why the file cannot be taken to mean "direct".
-	doubt error
+	onLine int
+	// depth counts the open ifs, loops and functions. afterCondition is set if the line before
+	// ends in && or ||, and afterReturn once the script may have ended.
+	depth                       int
+	afterCondition, afterReturn bool
+
+	assignmentStart, nextAssignment, comment      *regexp.Regexp
+	harmless, command, blockWord, otherAssignment *regexp.Regexp
 }
 
-func parseEnvironment(text []byte, warn warner) (fetch.Proxy, error) {
-	s := scanner{rest: string(text), line: 1, variables: newVariables(warn)}
-	for s.rest != "" {
-		if err := s.statement(); err != nil {
-			return fetch.Proxy{}, err
+func readEnvFile(s *scanner, v *variables) error {
+	f := envFile{
+		scanner: s, variables: v,
+		assignmentStart: regexp.MustCompile(`^((?i:export|declare[ \t]+-x)[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=[ \t]*`),
+		// What separates two assignments on a shell line, and the start of the
+		// second. A password may hold ";x=", so that is not enough.
+		nextAssignment: regexp.MustCompile(`([ \t]*(?:;|&&)[ \t]*)(?:export[ \t]+\w+|\w+_(?i:proxy)=)|` +
+			`((?:[ \t]*(?:;|&&))?[ \t]+)[A-Za-z_]\w*=`),
+		comment: regexp.MustCompile(`(?:^|[ \t])#.*`),
+		// A comment, a section, or the export of what is already set.
+		harmless:        regexp.MustCompile(`^(?:$|[#;]|\[[A-Za-z-]+\][ \t]*$|export(?:[ \t]+\w+)+[ \t;]*(?:#.*)?$)`),
+		command:         regexp.MustCompile(`^(?:[a-z/][\w/-]*(?:\(\))?|[\[{}:]+|\S+\))(?:[ \t;]|$)`),
+		blockWord:       regexp.MustCompile(`(?:^|[;&|)]|\bthen|\belse|\bdo)[ \t]*(if|case|for|while|until|fi|esac|done|return|exit)\b|(\{$|^\})`),
+		otherAssignment: regexp.MustCompile(`\w+=`),
+	}
+	for f.rest != "" {
+		if err := f.statement(); err != nil {
+			return err
 		}
 	}
-	if s.variables.switchedOff {
-		return fetch.Proxy{}, nil
-	}
-	proxy, err := s.variables.proxy()
-	if err == nil && proxy.HTTP == "" && proxy.HTTPS == "" {
-		err = s.doubt
-	}
-	return proxy, err
+	return nil
 }
 
-func (s *scanner) statement() error {
-	s.rest = strings.TrimLeft(s.rest, " \t")
-	line := s.line
-	text, _, _ := strings.Cut(s.rest, "\n")
-	match := assignmentStart.FindStringSubmatch(text)
+func (f *envFile) statement() error {
+	f.rest = strings.TrimLeft(f.rest, " \t")
+	text := f.peekLine()
+	match := f.assignmentStart.FindStringSubmatch(text)
 	switch {
-	case strings.ContainsAny(text, "\x00\r"):
-		return fmt.Errorf("line %d: holds a NUL or a lone CR; save the file as UTF-8 with LF or CRLF line ends", line)
-	case s.onLine > maxPerLine:
-		return fmt.Errorf("line %d: sets more than %d variables", line, maxPerLine)
-	case match == nil:
-		s.take(len(text) + 1)
-		if s.onLine = 0; text == "" || harmless.Matches(text) {
-			return nil
-		}
-		if name := mentionsProxy.Find(text); name != "" && !strings.EqualFold(name, "all_proxy") {
-			return fmt.Errorf("line %d: want %s=value", line, name)
-		}
-		s.doubt = cmp.Or(s.doubt, fmt.Errorf("line %d: want NAME=value, and the file sets no proxy", line))
+	case f.onLine > maxPerLine:
+		return fmt.Errorf("line %d: sets more than %d variables", f.line, maxPerLine)
+	case match != nil:
+		return f.assignment(text, match[0], match[2], match[1] != "" || f.onLine > 0)
+	case f.harmless.MatchString(text):
+		f.onLine = 0
+		f.take(len(text) + 1)
 		return nil
+	default:
+		f.onLine = 0
+		return f.otherLine()
 	}
-	name, shell := match[2], match[1] != "" || s.onLine > 0
-	if shell && nextAssignment.Matches(text[len(strings.TrimRight(match[0], " \t")):]) { // the value may be empty
-		match[0] = strings.TrimRight(match[0], " \t")
+}
+
+// otherLine skips a command that has nothing to do with a proxy, such as ulimit.
+func (f *envFile) otherLine() error {
+	line := f.line
+	text := strings.TrimSpace(f.comment.ReplaceAllString(f.restOfLine(), ""))
+	if name := f.mentionsProxy.Find(text); name != "" && !strings.EqualFold(name, "ALL_PROXY") {
+		if f.command.MatchString(text) && strings.Contains(text, name+"=") {
+			return conditionError(line, name)
+		}
+		return fmt.Errorf("line %d: want %s=value", line, name)
 	}
-	s.take(len(match[0]))
-	if strings.EqualFold(name, "Environment") || strings.EqualFold(name, "DefaultEnvironment") { // AKS writes the second
-		return s.environment()
+	if lower := strings.ToLower(text); !f.command.MatchString(text) || strings.Contains(lower, "prox") || strings.HasPrefix(lower, "source ") {
+		f.notDirect(line, "want NAME=value, and the file sets no proxy")
 	}
-	if name == "EnvironmentFile" {
-		s.doubt = fmt.Errorf("line %d: EnvironmentFile is not followed; give that file as --proxy.file", line)
+
+	for _, name := range f.otherAssignment.FindAllString(text, -1) {
+		delete(f.values, strings.TrimSuffix(name, "=")) // its value is no longer known
 	}
-	ours := isProxyKey(name) && !strings.EqualFold(name, "ALL_PROXY")
-	value, err := s.value(ours, shell || isProxyKey(name) || strings.Contains(text, "export "))
+	for _, match := range f.blockWord.FindAllStringSubmatch(text, -1) {
+		switch match[1] + match[2] {
+		case "return", "exit":
+			f.afterReturn = true
+		case "fi", "esac", "done", "}":
+			f.depth = max(0, f.depth-1)
+		default:
+			f.depth++
+		}
+	}
+	f.afterCondition = strings.HasSuffix(text, "&&") || strings.HasSuffix(text, "||")
+	return nil
+}
+
+func conditionError(line int, name string) error {
+	return fmt.Errorf("line %d: sets %s under a condition or in a command; give a file with plain NAME=value lines", line, name)
+}
+
+// assignment reads NAME=value from a line of text that begins with start. With shell, others may follow on it.
+func (f *envFile) assignment(text, start, name string, shell bool) error {
+	line := f.line
+	if trimmed := strings.TrimRight(start, " \t"); shell && f.nextAssignment.MatchString(text[len(trimmed):]) {
+		start = trimmed // the value may be empty
+	}
+	f.take(len(start))
+
+	required := isProxyKey(name) && !strings.EqualFold(name, "ALL_PROXY")
+	value, err := f.value(required, shell || isProxyKey(name) || strings.Contains(text, "export "))
+	conditional := f.depth > 0 || f.afterCondition || f.afterReturn
+	f.afterCondition = f.afterCondition && f.onLine > 0
 	switch {
-	case err != nil && ours:
+	case err != nil && required:
 		return fmt.Errorf("line %d: %s %w", line, name, err)
 	case err != nil:
 		return fmt.Errorf("line %d: a value %w", line, err)
-	case !isProxyKey(name) && !strings.HasPrefix(value, "$") && mentionsProxy.Matches(value):
-		s.doubt = cmp.Or(s.doubt, fmt.Errorf("line %d: a proxy variable is inside another value", line))
+	case conditional && isProxyKey(name):
+		return conditionError(line, name)
+	case conditional:
+		delete(f.values, name)
+		return nil
+	case !isProxyKey(name) && !strings.HasPrefix(value, "$") && f.mentionsProxy.Matches(value):
+		f.notDirect(line, "a proxy variable is inside another value")
 	}
-	return s.variables.set(assignment{name, value, line})
+	return f.set(assignment{name, value, line})
 }
 
 // value reads the right side of NAME=value. Unless it starts with a quote it is
-// taken as it is, quotes included, as systemd takes it. With shell, it ends
-// where another assignment starts.
-func (s *scanner) value(ours, shell bool) (value string, err error) {
-	quoted := strings.HasPrefix(s.rest, `"`) || strings.HasPrefix(s.rest, `'`)
-	if quoted {
-		value, err = s.word(!ours)
+// taken as it is, quotes included, as systemd takes it. A strict one is on one
+// line, and ends at its closing quote.
+func (f *envFile) value(strict, shell bool) (string, error) {
+	if !f.nextIsOneOf(`"'`) {
+		return strings.TrimSpace(f.restOfStatement(shell)), nil
 	}
-	after := s.restOfStatement(shell)
-	switch {
-	case !quoted:
-		return strings.TrimSpace(after), nil
-	case err == nil && ours && after != "":
+	value, err := f.word(!strict)
+	after := f.restOfStatement(shell)
+	if err == nil && strict && after != "" {
 		err = errors.New("has text after its closing quote")
 	}
 	return value + after, err
@@ -120,111 +147,23 @@ func (s *scanner) value(ours, shell bool) (value string, err error) {
 
 // restOfStatement reads to the end of the line or, with shell, to the next
 // assignment on it. It leaves out a comment.
-func (s *scanner) restOfStatement(shell bool) string {
-	rest, line := s.rest, s.line
-	text := lineComment.ReplaceAllString(s.restOfLine(), "")
-	if next := nextAssignment.FindStringSubmatchIndex(text); shell && next != nil {
+func (f *envFile) restOfStatement(shell bool) string {
+	start := *f.scanner
+	text := f.comment.ReplaceAllString(f.restOfLine(), "")
+	if next := f.nextAssignment.FindStringSubmatchIndex(text); shell && next != nil {
 		// Read again, up to the end of the separator. text lacks the continuations.
-		s.rest, s.line = rest, line
+		*f.scanner = start
 		for range max(next[3], next[5]) {
-			for strings.HasPrefix(s.rest, "\\\n") {
-				s.take(2)
-			}
-			s.take(1)
+			f.skipContinuations()
+			f.take(1)
 		}
-		for strings.HasPrefix(s.rest, "\\\n") {
-			s.take(2)
-		}
-		s.onLine++
+		f.skipContinuations()
+		f.onLine++
 		return text[:next[0]]
 	}
-	if s.onLine = 0; shell {
+	f.onLine = 0
+	if shell {
 		return strings.TrimRight(text, " \t;")
 	}
 	return strings.TrimRight(text, " \t")
-}
-
-// environment reads the list of a drop-in's Environment=.
-func (s *scanner) environment() error {
-	for first := true; ; first = false {
-		for strings.HasPrefix(s.rest, " ") || strings.HasPrefix(s.rest, "\t") || strings.HasPrefix(s.rest, "\\\n") {
-			s.take(1 + strings.Count(s.rest[:1], `\`))
-		}
-		if s.rest == "" || s.rest[0] == '\n' || s.rest[0] == '#' {
-			if s.restOfLine(); first {
-				s.variables.assignments = nil // an empty list undoes those before it
-			}
-			return nil
-		}
-		line := s.line
-		word, err := s.word(false)
-		name, value, assigns := strings.Cut(word, "=")
-		switch {
-		case err != nil:
-			return fmt.Errorf("line %d: Environment %w", line, err)
-		case isProxyKey(name) && !assigns:
-			return fmt.Errorf("line %d: want %s=value, with no spaces around =", line, name)
-		case !assigns, !isProxyKey(name) && mentionsProxy.Matches(word):
-			s.doubt = cmp.Or(s.doubt, fmt.Errorf("line %d: Environment wants items of the form NAME=value", line))
-		default:
-			if err := s.variables.set(assignment{name, strings.ReplaceAll(value, "%%", "%"), line}); err != nil {
-				return err
-			}
-		}
-	}
-}
-
-// word reads up to white space that is outside quotes. A proxy's value never
-// spans lines, so there a missing quote is caught on its own line.
-func (s *scanner) word(multiline bool) (string, error) {
-	var word strings.Builder
-	var quote byte
-	for s.rest != "" {
-		c := s.rest[0]
-		if quote == 0 && (c == ' ' || c == '\t' || c == ';' && s.endsStatement()) || c == '\n' && (quote == 0 || !multiline) {
-			break
-		}
-		s.take(1)
-		switch {
-		case quote != 0 && c == quote:
-			quote = 0
-		case quote == 0 && (c == '"' || c == '\''):
-			quote = c
-		case c == '\\' && strings.HasPrefix(s.rest, "\n"):
-			s.take(1)
-		case c == '\\' && quote != '\'' && s.rest != "" && strings.Contains("\"'\\$`", s.rest[:1]):
-			word.WriteString(s.take(1))
-		default:
-			word.WriteByte(c)
-		}
-	}
-	if quote != 0 {
-		return "", errors.New("has no closing quote")
-	}
-	return word.String(), nil
-}
-
-// endsStatement reports whether the semicolon at the start of the rest ends a shell statement.
-func (s *scanner) endsStatement() bool {
-	after := s.rest[1:]
-	return after == "" || strings.ContainsAny(after[:1], " \t\n") || strings.HasPrefix(after, "export ")
-}
-
-// restOfLine reads to the end of the line, and on past a backslash there.
-func (s *scanner) restOfLine() string {
-	var all strings.Builder
-	for {
-		text, _, _ := strings.Cut(s.rest, "\n")
-		s.take(len(text) + 1)
-		text, continues := strings.CutSuffix(text, `\`)
-		if all.WriteString(text); !continues || s.rest == "" {
-			return all.String()
-		}
-	}
-}
-
-func (s *scanner) take(n int) string {
-	taken := s.rest[:min(n, len(s.rest))]
-	s.rest, s.line = s.rest[len(taken):], s.line+strings.Count(taken, "\n")
-	return taken
 }

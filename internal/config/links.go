@@ -24,7 +24,7 @@ func followOwnLinks(path string) (string, error) {
 			resolved, rest = next, rest[1:]
 			continue
 		}
-		if uid, _, known := ownerOf(info); known && uid != 0 && uid != os.Geteuid() {
+		if owner, known := OwnerOf(info); known && owner.UID != 0 && owner.UID != os.Geteuid() {
 			return "", errForeignLink
 		}
 		links++

@@ -62,6 +62,7 @@ func (l *Loader) load() load {
 	if result.err = l.readProxy(s, result.files); result.err != nil {
 		s.Proxy = fetch.Proxy{Unknown: l.hadProxyFile}
 	}
+	warnOfUnusedSettings(s.Proxy, warner(s.warn).about(s.ProxyFrom))
 	return result
 }
 
@@ -130,11 +131,12 @@ func matchName(name string, names []string) (string, error) {
 // mention quotes a name for an error, unless it is not a plain word: it may
 // then be a URL with a password that has slipped into the wrong place.
 func mention(name string) string {
-	plainWord := fact.NewPattern(`^[A-Za-z][\w .-]*$`)
-	if len(name) <= 40 && plainWord.Matches(name) {
-		return fmt.Sprintf(" (%q)", name)
+	const letters = "abcdefghijklmnopqrstuvwxyz"
+	lower := strings.ToLower(name)
+	if len(name) > 40 || strings.IndexAny(lower, letters) != 0 || strings.Trim(lower, letters+"0123456789_ .-") != "" {
+		return ""
 	}
-	return ""
+	return fmt.Sprintf(" (%q)", name)
 }
 
 const fromEnvironment = "the process's environment"
@@ -148,7 +150,9 @@ func (l *Loader) readProxy(s *Loaded, read Files) (err error) {
 			s.Proxy, s.ProxyFrom = proxy, showPath(l.ProxyFile)
 			return err
 		}
-		s.warn("the proxy file %s does not exist; it will be read when it appears", showPath(l.ProxyFile))
+		if !l.ProxyFileIsOptional {
+			s.warn("the proxy file %s does not exist; it will be read when it appears", showPath(l.ProxyFile))
+		}
 	}
 	if s.Proxy != (fetch.Proxy{}) {
 		s.ProxyFrom = l.ConfigFile

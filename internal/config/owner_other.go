@@ -4,7 +4,7 @@ package config
 
 import "io/fs"
 
-// ownerOf knows no owner on Windows, where making a symbolic link takes a privilege.
-func ownerOf(fs.FileInfo) (uid, gid int, known bool) {
-	return 0, 0, false
+// OwnerOf knows no owner on Windows, where making a symbolic link takes a privilege.
+func OwnerOf(fs.FileInfo) (owner Owner, known bool) {
+	return Owner{}, false
 }

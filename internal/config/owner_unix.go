@@ -7,14 +7,14 @@ import (
 	"syscall"
 )
 
-// ownerOf returns the user and group of a file. info may be nil.
-func ownerOf(info fs.FileInfo) (uid, gid int, known bool) {
+// OwnerOf returns a file's owner, on the systems that have one. info may be nil.
+func OwnerOf(info fs.FileInfo) (owner Owner, known bool) {
 	if info == nil {
-		return 0, 0, false
+		return Owner{}, false
 	}
 	stat, known := info.Sys().(*syscall.Stat_t)
 	if !known {
-		return 0, 0, false
+		return Owner{}, false
 	}
-	return int(stat.Uid), int(stat.Gid), true
+	return Owner{UID: int(stat.Uid), GID: int(stat.Gid)}, true
 }

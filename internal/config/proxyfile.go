@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"path/filepath"
@@ -32,7 +33,8 @@ func readProxyFile(path string, read Files, warn warner) (fetch.Proxy, error) {
 		return fetch.Proxy{}, err
 	}
 	var proxy fetch.Proxy
-	if strings.EqualFold(filepath.Ext(path), ".json") {
+	// The chart mounts any proxy file as proxy.env.
+	if strings.EqualFold(filepath.Ext(path), ".json") || bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		proxy, err = readAKSEdge(text, filepath.Dir(path), read, warn.about(path))
 	} else {
 		proxy, err = parseEnvironment(text, warn.about(path))
@@ -94,5 +96,24 @@ func (a assignment) proxyURL() (string, error) {
 		return "", fmt.Errorf("the variable %s %w", a.key, err)
 	default:
 		return "", fmt.Errorf("line %d: %s %w", a.line, a.key, err)
+	}
+}
+
+// warnOfUnusedSettings names the settings that are valid but have no effect.
+func warnOfUnusedSettings(proxy fetch.Proxy, warn warner) {
+	if proxy.HTTP == "" && proxy.HTTPS == "" {
+		return
+	}
+	if proxy.HTTPS == "" {
+		warn("only an HTTP proxy is set, so https URLs are reached directly; set HTTPS_PROXY too")
+	}
+	for item := range strings.SplitSeq(proxy.NoProxy, ",") {
+		if item == "" || fetch.CanMatch(item) {
+			continue
+		}
+		if strings.Contains(item, "@") { // a URL with a password
+			item = "…" + item[strings.LastIndexByte(item, '@'):]
+		}
+		warn("the NO_PROXY item %.80q matches nothing; write a name, a .domain, an address, or a range such as 10.0.0.0/8", item)
 	}
 }

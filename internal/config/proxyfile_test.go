@@ -58,6 +58,9 @@ func goodProxyFiles() map[string]string {
 		"no-export.sh":    expand("NO_PROXY=a,.b HTTPS_PROXY=URL; export HTTPS_PROXY\n"),
 		"references.sh":   expand("my_proxy=URL\nHTTPS_PROXY=${my_proxy}\nno_proxy=a\nno_proxy=\"$no_proxy,.b\"\nNO_PROXY=$no_proxy\n"),
 		"suse":            expand("PROXY_ENABLED=\"yes\"\nHTTPS_PROXY=\"URL\"\nFTP_PROXY=\"\"\nNO_PROXY=\"a, .b\"\n"),
+		"environment.env": expand("HTTPS_PROXY=URL\nENVIRONMENT=\nEnvironment=production\nNO_PROXY=a.,.b.\n"),
+		"commands.sh":     expand("if [ -e /x ]; then\n  A=1\nfi\nulimit -n 65536 || true\nfor i in 1; do :; done\nHTTPS_PROXY=URL\nNO_PROXY=a,.b\n"),
+		"json.env":        expand(`{"Network": {"Proxy": {"Https": "URL", "No": "a,.b"}}}` + "\n"),
 		"wrapped.json":    expand(`{"AksEdgeConfig": {"network": {"proxy": {"https": "URL", "no": "a,.b"}}}}` + "\n"),
 	}
 }
@@ -78,6 +81,7 @@ func TestProxyFilesThatMeanDirect(t *testing.T) {
 	for name, text := range map[string]string{
 		"empty": "", "comment": "#HTTPS_PROXY=a:1\n", "others": "K3S_TOKEN=x\n", "blank": "HTTPS_PROXY=\"\"\n", "unit": "[Service]\n",
 		"suse":       "HTTPS_PROXY=a:1\nproxy_enabled=\"No\"\n",
+		"microk8s":   "# HTTPS_PROXY=a:1\n\nulimit -n 65536 || true\nKATA_PATH=\"/var/bin\"\nmount --make-shared /\n",
 		"empty.json": "{ }", "null.json": `{"Network":{"Proxy":null}}`, "no-network.json": `{"SchemaVersion":"1.14"}`,
 	} {
 		if got, err := readProxyFile(write(t, t.TempDir(), name, text), Files{}, ignore); err != nil || got != (fetch.Proxy{}) {
@@ -98,6 +102,18 @@ func TestBadProxyFiles(t *testing.T) {
 		{"env", "HTTPS_PROXY=$HTTP_PROXY", "no earlier line"},
 		{"env", "HTTPS_PROXY: http://u:PW@proxy:1", "want HTTPS_PROXY=value"},
 		{"env", "http://u:PW@proxy:1", "line 1: want NAME=value"},
+		{"env", "if true; then\n  HTTPS_PROXY=a:1\nfi", "line 2: sets HTTPS_PROXY under a condition"},
+		{"env", "case $A in\nb)\n  export https_proxy=a:1 ;;\nesac", "under a condition"},
+		{"env", "[ -e /a ] && export HTTPS_PROXY=a:1", "under a condition"},
+		{"env", "[ -e /a ] &&\n  export HTTPS_PROXY=a:1", "under a condition"},
+		{"env", "[ -e /a ] || return\nHTTPS_PROXY=a:1", "under a condition"},
+		{"env", "on() {\n  HTTPS_PROXY=a:1\n}", "under a condition"},
+		{"env", "P=a:1\nif true; then P=b:1; fi\nHTTPS_PROXY=$P", "no earlier line"},
+		{"env", ". /etc/site", "want NAME=value"},
+		{"env", "-----BEGIN CERTIFICATE-----", "want NAME=value"},
+		{"env", "cluster_name: a", "want NAME=value"},
+		{"conf", "[Service]\nHTTPS_PROXY=a:1", "write Environment="},
+		{"a.json", `{"Network":{"Proxy":{"No":"a\nb"}}}`, "line break"},
 		{"env", "HTTPS_PRO", "line 1: want NAME=value"},
 		{"env", "A=PW HTTPS_PROXY=proxy:1", "inside another value"},
 		{"env", "A=\"PW\" HTTPS_PROXY=proxy:1", "inside another value"},
@@ -149,7 +165,7 @@ func TestProxyFileWarnings(t *testing.T) {
 }
 
 func TestPasswordsAsPeopleTypeThem(t *testing.T) {
-	for _, typed := range []string{"a^b", "a{b}", "a|b", "a[b]", "a<b>", "a b", "caf\u00e9", "a`b", `a"b`, "a@b", "a;b=c", "$ab", "a:b"} {
+	for _, typed := range []string{"a^b", "a{b}", "a|b", "a[b]", "a<b>", "a b", "caf\u00e9", "a`b", `a"b`, `a\b`, "a@b", "a;b=c", "$ab", "a:b"} {
 		proxy, err := parseEnvironment([]byte("export HTTPS_PROXY=http://ops:"+typed+"@proxy.example:1"), ignore)
 		if got, _ := fake.Must(url.Parse(proxy.HTTPS)).User.Password(); err != nil || got != typed {
 			t.Errorf("%q gives %q, %v", typed, got, err)

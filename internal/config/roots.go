@@ -12,7 +12,7 @@ import (
 const beginCertificate = "-----BEGIN CERTIFICATE-----"
 
 // readRoots returns the certificates of a PEM or DER file as PEM, without
-// whatever else the file holds. One that cannot be parsed is skipped.
+// whatever else the file holds. One that cannot be parsed is skipped. An empty file has none.
 func readRoots(path string, warn warner) (string, error) {
 	data, err := ReadBytes(path)
 	if err != nil {
@@ -20,12 +20,15 @@ func readRoots(path string, warn warner) (string, error) {
 	}
 	certificates, err := x509.ParseCertificates(data)
 	damaged := 0
-	indentation := fact.NewPattern(`(?m)^[ \t]+`)
 	if err != nil {
 		text, err := ReadText(path)
 		if err != nil {
 			return "", err
 		}
+		if len(bytes.TrimSpace(text)) == 0 {
+			return "", nil
+		}
+		indentation := fact.NewPattern(`(?m)^[ \t]+`)
 		// Block by block, since pem.Decode skips a damaged one without saying so.
 		for i, part := range bytes.Split(indentation.ReplaceAll(text, nil), []byte(beginCertificate))[1:] {
 			if certificate := parsePEM(append([]byte(beginCertificate), part...)); certificate != nil {
@@ -39,7 +42,7 @@ func readRoots(path string, warn warner) (string, error) {
 	switch {
 	case len(certificates) == 0 && damaged > 0:
 		return "", fmt.Errorf("%s: certificate 1 is damaged or cut short, and the file has no good one", path)
-	case len(certificates) == 0:
+	case len(certificates) == 0 && len(data) > 0:
 		return "", fmt.Errorf("%s: holds no certificate: want DER, or PEM that starts with %s", path, beginCertificate)
 	}
 	var roots []byte

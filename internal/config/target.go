@@ -11,7 +11,7 @@ import (
 )
 
 // MaxTargets is the most URLs that can be checked.
-const MaxTargets = 1000
+const MaxTargets = 100
 
 // Target is a URL to check.
 type Target struct {

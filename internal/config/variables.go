@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,8 +14,6 @@ import (
 // maxExpanded limits the text that references may add, since each line can double it.
 const maxExpanded = 4 << 20
 
-var reference = fact.NewPattern(`^\$(?:\w+|\{\w+\})$`)
-
 // variables are those that an environment file has set so far.
 type variables struct {
 	warn warner
@@ -25,10 +24,40 @@ type variables struct {
 	suspects    map[string]int
 	expanded    int
 	switchedOff bool
+	// whyNotDirect is set if the file has a line that may be meant to set a proxy.
+	whyNotDirect error
+
+	reference, mentionsProxy *fact.Pattern
 }
 
-func newVariables(warn warner) variables {
-	return variables{warn: warn, values: map[string]string{}, suspects: map[string]int{}}
+// parseEnvironment reads an environment file, a shell script or a systemd drop-in.
+func parseEnvironment(text []byte, warn warner) (fetch.Proxy, error) {
+	if i := bytes.IndexAny(text, "\x00\r"); i >= 0 {
+		return fetch.Proxy{}, fmt.Errorf("line %d: holds a NUL or a lone CR; save the file as UTF-8 with LF or CRLF line ends", LineAt(text, i))
+	}
+	v := variables{
+		warn: warn, values: map[string]string{}, suspects: map[string]int{},
+		reference: fact.NewPattern(`^\$(?:\w+|\{\w+\})$`), mentionsProxy: fact.NewPattern(`(?i)\b(?:https?|no|all)_proxy\b`),
+	}
+	read := readEnvFile
+	if isDropIn(text) {
+		read = readDropIn
+	}
+	if err := read(&scanner{rest: string(text), line: 1}, &v); err != nil || v.switchedOff {
+		return fetch.Proxy{}, err
+	}
+	proxy, err := v.proxy()
+	if err == nil && proxy.HTTP == "" && proxy.HTTPS == "" {
+		err = v.whyNotDirect
+	}
+	return proxy, err
+}
+
+// notDirect notes a line that makes the file bad unless it sets a proxy.
+func (v *variables) notDirect(line int, why string) {
+	if v.whyNotDirect == nil {
+		v.whyNotDirect = fmt.Errorf("line %d: %s", line, why)
+	}
 }
 
 // set expands a value that is $name or ${name}, or such an item of NO_PROXY.
@@ -57,7 +86,7 @@ func (v *variables) set(a assignment) error {
 
 // lookUp returns the value that text refers to, if it is a reference and that is set.
 func (v *variables) lookUp(text string) (value string, set bool) {
-	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "$") || !reference.Matches(text) {
+	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "$") || !v.reference.Matches(text) {
 		return "", false
 	}
 	name := strings.Trim(text, "${}")
@@ -76,7 +105,7 @@ func (v *variables) expandList(a assignment) string {
 			return ""
 		case set:
 			item = value
-		case strings.HasPrefix(item, "$") && reference.Matches(item):
+		case strings.HasPrefix(item, "$") && v.reference.Matches(item):
 			v.warn("line %d: %s names a variable%s that no earlier line sets; that item is dropped", a.line, a.key, mention(strings.Trim(item, "${}")))
 			continue
 		}

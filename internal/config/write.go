@@ -11,13 +11,24 @@ import (
 	"time"
 )
 
+// Owner is the user and the group of a file.
+type Owner struct {
+	UID int `json:"uid"`
+	GID int `json:"gid"`
+}
+
 // WriteFile replaces a file atomically: after a crash or a power cut it has its
 // old content or its new. The error starts with the path, and is the same for
 // the same cause.
 func WriteFile(path string, data []byte, mode fs.FileMode) error {
+	return WriteOwnedFile(path, data, mode, Owner{UID: -1, GID: -1}) // -1 leaves it the caller's
+}
+
+// WriteOwnedFile is WriteFile that, run by root, gives the file an owner.
+func WriteOwnedFile(path string, data []byte, mode fs.FileMode, owner Owner) error {
 	target, err := followOwnLinks(path)
 	if err == nil {
-		err = replace(target, data, mode, nil)
+		err = replace(target, data, mode, owner)
 	}
 	return writeError(path, err)
 }
@@ -35,7 +46,8 @@ func WritePrivateFile(path string, data []byte) error {
 	if err != nil {
 		like, _ = os.Stat(dir) // nil with an error
 	}
-	return writeError(path, replace(target, data, 0o600, like))
+	owner, _ := OwnerOf(like) // root, if it is not known
+	return writeError(path, replace(target, data, 0o600, owner))
 }
 
 // ReadOwnText is ReadText for a file that this program writes, with the same rule for links.
@@ -46,6 +58,14 @@ func ReadOwnText(path string) ([]byte, error) {
 	return ReadText(path)
 }
 
+// ReadOwnBytes is ReadBytes with the same rule.
+func ReadOwnBytes(path string) ([]byte, error) {
+	if _, err := followOwnLinks(path); err != nil {
+		return nil, writeError(path, err)
+	}
+	return ReadBytes(path)
+}
+
 func writeError(path string, err error) error {
 	if err == nil {
 		return nil
@@ -53,8 +73,7 @@ func writeError(path string, err error) error {
 	return fmt.Errorf("%s: %w", path, cmp.Or(errors.Unwrap(err), err)) // without the temporary file's name
 }
 
-// replace gives the new file the owner of like, unless that is nil.
-func replace(path string, data []byte, mode fs.FileMode, like fs.FileInfo) error {
+func replace(path string, data []byte, mode fs.FileMode, owner Owner) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return errNotRegular
 	}
@@ -66,8 +85,8 @@ func replace(path string, data []byte, mode fs.FileMode, like fs.FileInfo) error
 	}
 	_, err = file.Write(data)
 	err = cmp.Or(err, file.Chmod(mode))
-	if uid, gid, known := ownerOf(like); known && os.Geteuid() == 0 {
-		_ = file.Chown(uid, gid) // root in a container may lack the capability, and the file is then its own
+	if os.Geteuid() == 0 {
+		_ = file.Chown(owner.UID, owner.GID) // root in a container may lack the capability, and the file is then its own
 	}
 	if err = cmp.Or(err, file.Sync(), file.Close()); err == nil {
 		err = os.Rename(file.Name(), path)

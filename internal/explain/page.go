@@ -11,7 +11,7 @@ import (
 //go:embed page.html
 var pageSource string
 
-// Handler serves the report as a page, or as JSON for ?format=json.
+// Handler serves the report as a page, or with ?format= as JSON or text.
 func Handler(report func() Report) http.Handler {
 	// Parsed on first use: most exporters never show the page.
 	page := sync.OnceValue(func() *template.Template { return template.Must(template.New("page").Parse(pageSource)) })
@@ -25,11 +25,14 @@ func Handler(report func() Report) http.Handler {
 		case "json":
 			header.Set("Content-Type", "application/json")
 			_ = report().WriteJSON(w)
+		case "text":
+			header.Set("Content-Type", "text/plain; charset=utf-8")
+			_ = report().WriteText(w)
 		case "", "html":
 			header.Set("Content-Type", "text/html; charset=utf-8")
 			_ = page().Execute(w, report())
 		default:
-			http.Error(w, "format must be html or json", http.StatusBadRequest)
+			http.Error(w, "format must be html, json or text", http.StatusBadRequest)
 		}
 	})
 }

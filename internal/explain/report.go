@@ -5,6 +5,7 @@ package explain
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 	"strings"
 	"time"
@@ -25,17 +26,14 @@ type Report struct {
 	Age         Seconds   `json:"age_seconds"`
 	Took        Seconds   `json:"duration_seconds"`
 	// Pending is set until the first detection has ended.
-	Pending      bool           `json:"pending,omitempty"`
-	Fields       Fields         `json:"fields"`
-	Tags         []Tag          `json:"tags,omitempty"`
-	Attempts     []Attempt      `json:"attempts"`
-	Evidence     []EvidenceItem `json:"evidence"`
-	Proxy        string         `json:"proxy"`
-	ProxyFrom    string         `json:"proxy_from"`
-	Connectivity []Check        `json:"connectivity"`
-	Notices      *Notices       `json:"notices,omitempty"`
-	ReloadError  string         `json:"reload_error,omitempty"`
-	Warnings     []string       `json:"warnings,omitempty"`
+	Pending  bool           `json:"pending,omitempty"`
+	Fields   Fields         `json:"fields"`
+	Tags     []Tag          `json:"tags,omitempty"`
+	Attempts []Attempt      `json:"attempts"`
+	Evidence []EvidenceItem `json:"evidence"`
+	Network
+	Notices     *Notices `json:"notices,omitempty"`
+	ReloadError string   `json:"reload_error,omitempty"`
 
 	kubernetes   bool
 	writeMetrics func(io.Writer) error
@@ -93,16 +91,6 @@ type EvidenceItem struct {
 	Value  string      `json:"value"`
 }
 
-// Check is the last connectivity check of a target.
-type Check struct {
-	Target  string `json:"target"`
-	Success bool   `json:"success"`
-	Status  int    `json:"status,omitempty"`
-	Problem
-	At   time.Time `json:"at"`
-	Took Seconds   `json:"duration_seconds"`
-}
-
 // Seconds is a duration that is a number in JSON and has a unit in text.
 type Seconds float64
 
@@ -125,11 +113,9 @@ func (s Seconds) String() string {
 // Input is what a Report is made from.
 type Input struct {
 	// Snapshot is nil until the first detection has ended.
-	Snapshot         *fact.Snapshot
-	Checks           []fact.Check
-	Proxy, ProxyFrom string
-	// Warnings are those of the settings. The snapshot has them too, once there is one.
-	Warnings  []string
+	Snapshot *fact.Snapshot
+	// Network has the warnings of the settings. The snapshot has them too, once there is one.
+	Network   Network
 	ReloadErr error
 	Now       time.Time
 	// WriteMetrics writes the metrics in the text format of Prometheus.
@@ -143,8 +129,8 @@ func New(in Input) Report {
 	r := Report{
 		Provider: s.Provider.Name, ProviderWhy: why(s.Provider), Cloud: s.Cloud.Name, CloudWhy: why(s.Cloud),
 		Node: s.Node, Success: in.Snapshot != nil && s.Success(), DetectedAt: s.At.UTC(), Age: age(s.At), Took: seconds(s.Took), Pending: in.Snapshot == nil || s.Restored,
-		Attempts: []Attempt{}, Evidence: []EvidenceItem{}, Connectivity: []Check{}, Proxy: in.Proxy, ProxyFrom: in.ProxyFrom,
-		Notices: noticesOf(s.NoticeStatus), Warnings: in.Warnings, kubernetes: s.Kubernetes, writeMetrics: in.WriteMetrics,
+		Attempts: []Attempt{}, Evidence: []EvidenceItem{}, Network: in.Network,
+		Notices: noticesOf(s.NoticeStatus), kubernetes: s.Kubernetes, writeMetrics: in.WriteMetrics,
 	}
 	if in.Snapshot != nil {
 		r.Warnings = s.Warnings
@@ -169,9 +155,6 @@ func New(in Input) Report {
 	for _, c := range s.Evidence {
 		r.Evidence = append(r.Evidence, EvidenceItem(c))
 	}
-	for _, c := range in.Checks {
-		r.Connectivity = append(r.Connectivity, Check{c.Target, c.Problem == nil, c.Status, problemOf(c.Problem), c.At.UTC(), seconds(c.Took)})
-	}
 	return r
 }
 
@@ -189,8 +172,20 @@ func problemOf(p *fact.Problem) Problem {
 	return Problem{p.Reason, p.Cause, p.Remedy}
 }
 
-// Verdict says in a sentence how the last detection went.
+// Healthy reports whether the detection has succeeded, the files are good, and every check passes.
+func (r Report) Healthy() bool {
+	return r.Success && r.ReloadError == "" && r.FailedChecks() == 0
+}
+
+// Verdict says how the last detection went, and whether a check fails.
 func (r Report) Verdict() string {
+	if failed := r.FailedChecks(); failed > 0 {
+		return fmt.Sprintf("Connectivity is failing for %d of %d URLs. %s", failed, len(r.Connectivity), r.detectionVerdict())
+	}
+	return r.detectionVerdict()
+}
+
+func (r Report) detectionVerdict() string {
 	var failed []string
 	for _, a := range r.Attempts {
 		if a.Outcome == fact.Failed {

@@ -46,7 +46,7 @@ func (r Report) WriteText(w io.Writer) error {
 
 	rows = []row{{cells: []string{"ATTEMPT", "OUTCOME", "TOOK", "TARGET"}}}
 	for _, a := range r.Attempts {
-		line := row{[]string{a.Source.String(), a.outcome(string(a.Outcome)), a.Took.String(), a.Target}, a.notes()}
+		line := row{cells: []string{a.Source.String(), a.outcome(string(a.Outcome)), a.Took.String(), a.Target}, notes: a.notes()}
 		if !a.RetryAt.IsZero() {
 			line.notes = append(line.notes, note{"retry", "not before " + a.RetryAt.Format(time.RFC3339)})
 		}
@@ -55,9 +55,8 @@ func (r Report) WriteText(w io.Writer) error {
 	t.table(rows)
 
 	t.notices(r.Notices)
-	t.checks(r.Connectivity)
 	t.WriteString("\n")
-	t.settings(r)
+	t.network(r.Network)
 
 	if len(r.Evidence) > 0 {
 		t.WriteString("\nEVIDENCE\n")
@@ -67,34 +66,6 @@ func (r Report) WriteText(w io.Writer) error {
 	}
 	_, err := io.WriteString(w, t.String())
 	return err
-}
-
-// WriteSettings writes which proxy applies, the warnings, and the result of each check that has one.
-func (r Report) WriteSettings(w io.Writer) error {
-	var t text
-	t.settings(r)
-	t.checks(r.Connectivity)
-	_, err := io.WriteString(w, t.String())
-	return err
-}
-
-func (t *text) settings(r Report) {
-	t.wrap("proxy     ", cmp.Or(r.Proxy, "direct")+", from "+r.ProxyFrom)
-	for _, warning := range r.Warnings {
-		t.line("warning   " + printable(warning))
-	}
-}
-
-func (t *text) checks(checks []Check) {
-	rows := []row{{cells: []string{"CONNECTIVITY", "TOOK", "TARGET"}}}
-	for _, c := range checks {
-		outcome := c.outcome("failed")
-		if c.Success {
-			outcome = fmt.Sprintf("ok (HTTP %d)", c.Status)
-		}
-		rows = append(rows, row{[]string{outcome, c.Took.String(), c.Target}, c.notes()})
-	}
-	t.table(rows)
 }
 
 func (t Problem) outcome(outcome string) string {
@@ -112,6 +83,8 @@ type row struct {
 	cells []string
 	// notes go under the cells. Those without text are left out.
 	notes []note
+	// oneLine keeps the last cell on the line, however long.
+	oneLine bool
 }
 
 type note struct{ label, text string }
@@ -137,7 +110,7 @@ func (t *text) table(rows []row) {
 		for i, w := range widths {
 			fmt.Fprintf(&lead, "%-*s  ", w, r.cells[i])
 		}
-		if value := printable(r.cells[last]); lead.Len()+utf8.RuneCountInString(value) <= width {
+		if value := printable(r.cells[last]); r.oneLine || lead.Len()+utf8.RuneCountInString(value) <= width {
 			t.line(lead.String() + value)
 		} else {
 			t.line(lead.String())

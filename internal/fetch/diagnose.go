@@ -1,7 +1,9 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -9,7 +11,10 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
+	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/net/http2"
 
@@ -41,7 +46,7 @@ func Diagnose(host string, err error) *fact.Problem {
 		return p
 	}
 	if certErr, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return fact.Fail(fact.TLS, "the certificate of %s %s", host, certificateFault(certErr))
+		return diagnoseCertificate(host, certErr)
 	}
 	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
 		return fact.Fail(fact.TLS, "%s does not speak TLS", host)
@@ -66,12 +71,33 @@ func Diagnose(host string, err error) *fact.Problem {
 	return fact.Fail(fact.BadReply, "the exchange with %s was not valid HTTP", host)
 }
 
-func certificateFault(err error) string {
-	if _, ok := errors.AsType[x509.HostnameError](err); ok {
-		return "is for another name"
+// diagnoseCertificate gives no remedy for one that is not trusted, since the place for its CA depends on the caller.
+func diagnoseCertificate(host string, err *tls.CertificateVerificationError) *fact.Problem {
+	fail := func(format string, args ...any) *fact.Problem {
+		return fact.Fail(fact.TLS, "the certificate of %s %s", host, fmt.Sprintf(format, args...))
+	}
+	if wrong, ok := errors.AsType[x509.HostnameError](err); ok {
+		names := slices.Clone(wrong.Certificate.DNSNames)
+		for _, ip := range wrong.Certificate.IPAddresses {
+			names = append(names, ip.String())
+		}
+		return fail("is for another name: %.200q", cmp.Or(strings.Join(names, ", "), wrong.Certificate.Subject.CommonName)).
+			WithRemedy("Check the host's name and DNS. A captive portal or a firewall may be answering in its place.")
 	}
 	if invalid, ok := errors.AsType[x509.CertificateInvalidError](err); ok && invalid.Reason == x509.Expired {
-		return "has expired, or this machine's clock is wrong"
+		const minutes = "2006-01-02 15:04 UTC"
+		c, now := invalid.Cert, time.Now()
+		dates := fmt.Sprintf("it is valid from %s to %s, and this machine's clock says %s",
+			c.NotBefore.UTC().Format(minutes), c.NotAfter.UTC().Format(minutes), now.UTC().Format(minutes))
+		if now.Before(c.NotBefore) {
+			return fail("is not yet valid: %s", dates).WithRemedy("Set this machine's clock. If it falls behind at each start, replace its battery.")
+		}
+		return fail("has expired: %s", dates).WithRemedy("If this machine's clock is right, have the certificate's owner renew it.")
 	}
-	return "is not trusted"
+	if len(err.UnverifiedCertificates) == 0 {
+		return fail("is not trusted")
+	}
+	top := err.UnverifiedCertificates[len(err.UnverifiedCertificates)-1]
+	return fail("is not trusted: the chain ends at a certificate issued by %.200q, with the SHA-256 fingerprint %s",
+		top.Issuer.String(), strings.ReplaceAll(fmt.Sprintf("% X", sha256.Sum256(top.Raw)), " ", ":"))
 }

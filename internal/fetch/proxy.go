@@ -60,7 +60,7 @@ func ParseProxyURL(text string) (string, error) {
 	u, err := url.Parse(escapeUserInfo(text))
 	if err != nil || !isBareHost(u) || strings.ContainsAny(text, "?#") {
 		return "", errors.New(`is not a proxy URL of the form http://user:password@host:port; ` +
-			`in a user name or password, write % as %25, # as %23, / as %2F, ? as %3F and \ as %5C`)
+			`in a user name or password, write % as %25, # as %23, / as %2F and ? as %3F`)
 	}
 	defaultPort, known := map[string]string{"http": "80", "https": "443", "socks5": "1080", "socks5h": "1080"}[u.Scheme]
 	if !known {
@@ -78,7 +78,7 @@ func ParseProxyURL(text string) (string, error) {
 }
 
 // escapeUserInfo percent-encodes what people put in a password and a URL may
-// not hold. It leaves the five characters that would make the URL ambiguous.
+// not hold. It leaves the four characters that would make the URL ambiguous.
 func escapeUserInfo(text string) string {
 	start, end := strings.Index(text, "://")+len("://"), strings.LastIndexByte(text, '@')
 	if end < start {
@@ -86,7 +86,7 @@ func escapeUserInfo(text string) string {
 	}
 	var escaped strings.Builder
 	for _, r := range text[start:end] {
-		if r > unicode.MaxASCII && unicode.IsPrint(r) || strings.ContainsRune(" \"<>[]^`{|}", r) {
+		if r > unicode.MaxASCII && unicode.IsPrint(r) || strings.ContainsRune(" \"<>[\\]^`{|}", r) {
 			escaped.WriteString(url.PathEscape(string(r)))
 		} else {
 			escaped.WriteRune(r)
@@ -113,10 +113,29 @@ func IsHost(text string) bool {
 	})
 }
 
-// ParseNoProxy returns a list of exceptions with commas between them, which is
-// the only separator that Go knows.
+// ParseNoProxy returns a list of exceptions in the only form that Go knows: with
+// commas between them, and no dot at the end of a name.
 func ParseNoProxy(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
-		return r == ',' || r == ';' || unicode.IsSpace(r)
-	}), ",")
+	items := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
+	for i, item := range items {
+		if host, port, err := net.SplitHostPort(item); err == nil && strings.HasSuffix(host, ".") {
+			items[i] = strings.TrimSuffix(host, ".") + ":" + port
+		} else if strings.ContainsFunc(item, unicode.IsLetter) {
+			items[i] = strings.TrimSuffix(item, ".")
+		}
+	}
+	return strings.Join(items, ",")
+}
+
+// CanMatch reports whether an item of NO_PROXY has a form that some host matches.
+func CanMatch(item string) bool {
+	if _, _, err := net.ParseCIDR(item); err == nil || item == "*" {
+		return true
+	}
+	if host, port, err := net.SplitHostPort(item); err == nil && strings.Trim(port, "0123456789") == "" {
+		item = host
+	}
+	name := strings.TrimPrefix(strings.TrimPrefix(item, "*."), ".")
+	partOfAddress := net.ParseIP(item) == nil && strings.Trim(name, "0123456789.") == ""
+	return IsHost(name) && !partOfAddress
 }

@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"context"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"io"
@@ -26,6 +27,8 @@ type Reply struct {
 	Status int
 	Header http.Header
 	Body   []byte
+	// Roots are the CA certificates that the server's certificate was verified against.
+	Roots []*x509.Certificate
 }
 
 // Text returns the body without outer white space.
@@ -52,7 +55,13 @@ func Send(ctx context.Context, client Doer, r Request) (Reply, error) {
 			return Reply{}, err
 		}
 	}
-	return Reply{Status: resp.StatusCode, Header: resp.Header, Body: body.data}, CheckStatus(req.Method+" "+req.URL.Path, resp.StatusCode)
+	reply := Reply{Status: resp.StatusCode, Header: resp.Header, Body: body.data}
+	if resp.TLS != nil {
+		for _, chain := range resp.TLS.VerifiedChains {
+			reply.Roots = append(reply.Roots, chain[len(chain)-1])
+		}
+	}
+	return reply, CheckStatus(req.Method+" "+req.URL.Path, resp.StatusCode)
 }
 
 // JSON sends a request and decodes the reply. Only the fields that T

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
 	"net"
 	"net/http"
 	"net/url"
@@ -24,7 +23,7 @@ type Route struct {
 	proxy     Proxy
 	roots     string
 	host      provider.Host
-	proxyFor  func(*url.URL) (*url.URL, error)
+	proxyFunc func(*url.URL) (*url.URL, error)
 	transport func() http.RoundTripper
 	open      context.Context
 	close     context.CancelFunc
@@ -45,16 +44,16 @@ func (r *Route) Trusting(roots string) *Route {
 func newRoute(open context.Context, closeAll context.CancelFunc, proxy Proxy, extraRoots string, host provider.Host) *Route {
 	r := &Route{
 		proxy: proxy, roots: extraRoots, host: host, open: open, close: closeAll,
-		proxyFor: (&httpproxy.Config{HTTPProxy: proxy.HTTP, HTTPSProxy: proxy.HTTPS, NoProxy: proxy.NoProxy}).ProxyFunc(),
+		proxyFunc: (&httpproxy.Config{HTTPProxy: proxy.HTTP, HTTPSProxy: proxy.HTTPS, NoProxy: proxy.NoProxy}).ProxyFunc(),
 	}
 	// Loading the system's roots takes longer than all the rest of a start,
 	// and most nodes never need them.
 	r.transport = sync.OnceValue(func() http.RoundTripper {
 		transport := NewTransport(host.Dial)
 		transport.DialContext = r.closing(transport.DialContext)
-		transport.Proxy = func(req *http.Request) (*url.URL, error) { return r.proxyFor(req.URL) }
+		transport.Proxy = func(req *http.Request) (*url.URL, error) { return r.proxyFor(req.URL), nil }
 		transport.OnProxyConnectResponse = func(_ context.Context, proxy *url.URL, req *http.Request, resp *http.Response) error {
-			return checkProxyStatus(proxy, req.Host, resp.StatusCode)
+			return checkProxyStatus(proxy, req.Host, resp)
 		}
 		// Go would agree on HTTP/2 with a proxy that offers it, and then speak HTTP/1.1.
 		transport.ForceAttemptHTTP2 = !strings.HasPrefix(proxy.HTTPS, "https:") && !strings.HasPrefix(proxy.HTTP, "https:")
@@ -70,6 +69,33 @@ func newRoute(open context.Context, closeAll context.CancelFunc, proxy Proxy, ex
 	return r
 }
 
+// proxyFor returns nil for a URL that is reached directly.
+func (r *Route) proxyFor(u *url.URL) *url.URL {
+	host := strings.TrimSuffix(u.Hostname(), ".") // as in ParseNoProxy
+	if u.Port() != "" || strings.Contains(host, ":") {
+		host = strings.TrimSuffix(net.JoinHostPort(host, u.Port()), ":")
+	}
+	proxy, _ := r.proxyFunc(&url.URL{Scheme: u.Scheme, Host: host}) // fails only in a CGI program
+	return proxy
+}
+
+// Via returns scheme://host:port of the proxy for a URL, or fact.Direct. It is "" while nothing may be sent.
+func (r *Route) Via(rawURL string) string {
+	u, err := url.Parse(rawURL)
+	if err != nil || r.proxy.Unknown {
+		return ""
+	}
+	if proxy := r.proxyFor(u); proxy != nil {
+		return redact(proxy)
+	}
+	return fact.Direct
+}
+
+// ExtraRoots returns the CA certificates that the route trusts beside the system's, as PEM.
+func (r *Route) ExtraRoots() string {
+	return r.roots
+}
+
 // Close ends every connection of the route, in use or not, and refuses new ones.
 func (r *Route) Close() {
 	r.close()
@@ -80,7 +106,7 @@ func (r *Route) RoundTrip(req *http.Request) (*http.Response, error) {
 	if r.proxy.Unknown {
 		return nil, fact.Fail(fact.Proxy, "the proxy file is bad, so no request is sent").WithRemedy("Correct the proxy file. The log names the line.")
 	}
-	proxy, _ := r.proxyFor(req.URL) // fails only in a CGI program
+	proxy := r.proxyFor(req.URL)
 	resp, err := r.transport().RoundTrip(req)
 	if err != nil {
 		return nil, diagnoseRoute(req.URL.Host, proxy, err)
@@ -88,7 +114,7 @@ func (r *Route) RoundTrip(req *http.Request) (*http.Response, error) {
 	// Plain HTTP opens no tunnel, so the proxy's demand arrives as the reply.
 	if proxy != nil && req.URL.Scheme == "http" && resp.StatusCode == http.StatusProxyAuthRequired {
 		resp.Body.Close()
-		return nil, checkProxyStatus(proxy, req.URL.Host, resp.StatusCode)
+		return nil, checkProxyStatus(proxy, req.URL.Host, resp)
 	}
 	return resp, nil
 }
@@ -115,41 +141,4 @@ type routedConn struct {
 func (c routedConn) Close() error {
 	c.release()
 	return c.Conn.Close()
-}
-
-func checkProxyStatus(proxy *url.URL, target string, status int) error {
-	switch status {
-	case http.StatusOK:
-		return nil
-	case http.StatusProxyAuthRequired, http.StatusUnauthorized: // tinyproxy says 401 to a wrong password
-		return fact.Fail(fact.Proxy, "the proxy %s wants a valid user name and password (HTTP %d)", redact(proxy), status).
-			WithRemedy("Put them in the proxy's URL, as http://user:password@host:port, with special characters percent-encoded.")
-	default:
-		return fact.Fail(fact.Proxy, "the proxy %s refused to connect to %s (HTTP %d)", redact(proxy), target, status).
-			WithRemedy("Have the proxy's owner allow this host, or list it in NO_PROXY if it is to be reached directly.")
-	}
-}
-
-func diagnoseRoute(host string, proxy *url.URL, err error) *fact.Problem {
-	const trust = "Add the private CA, or that of a proxy which inspects TLS, with --tls.ca-file."
-	if opErr, ok := errors.AsType[*net.OpError](err); ok && proxy != nil && (opErr.Op == "proxyconnect" || opErr.Op == "socks connect") {
-		p := Diagnose("the proxy "+redact(proxy), opErr.Err)
-		if p.Reason == fact.TLS {
-			return p.WithRemedy("Add the proxy's CA with --tls.ca-file, or write http:// if it does not speak TLS.")
-		}
-		return fact.Fail(fact.Proxy, "%s", p.Cause).WithRemedy("Check the proxy's host and port, and that this node may connect to it.")
-	}
-	if proxy != nil {
-		host += " (through the proxy " + redact(proxy) + ")"
-	}
-	switch p := Diagnose(host, err); {
-	case p.Remedy != "":
-		return p
-	case p.Reason == fact.TLS:
-		return p.WithRemedy(trust)
-	case proxy != nil:
-		return p.WithRemedy("Check that the proxy is up and can reach this host.")
-	default:
-		return p.WithRemedy("Check DNS and the firewall. If this site needs a proxy, set HTTPS_PROXY or --proxy.file.")
-	}
 }

@@ -106,6 +106,8 @@ function(config)
                 'In textfile mode, the timer has stopped. Otherwise the clock is behind, or --cache.ttl is too long.'),
         problem('NoticesUnavailable', '15m', '10m', "The cloud's notices cannot be read on %s.",
                 'An interruption or a reboot would come unannounced. /explain says why.'),
+        problem('HostProxyMismatch', '15m', '10m', "The host's services use different proxies on %s.",
+                'Image pulls may fail. cloud_provider_exporter host-proxy show lists them.'),
       ]) + [
         scheduled('warning', '<= time() + 86400'),
         scheduled('info', '> time() + 86400'),

@@ -46,6 +46,7 @@ function(config)
     ['DetectionFailing', 'last_over_time(cloud_provider_detection_success[5m]) == 0'],
     ['ResultStale', 'last_over_time(cloud_provider_detection_last_success_timestamp_seconds[5m]) > 0 < time() - 3600'],
     ['NoticesUnavailable', 'last_over_time(cloud_provider_notice_poll_success[5m]) == 0'],
+    ['HostProxyMismatch', 'count by (%(target)s) (group by (%(target)s, proxy) (last_over_time(cloud_provider_host_proxy_info[5m]))) > 1'],
   ];
   local firstProblem = std.join('\n    or on (%(target)s)\n    ' % names, [
     'label_replace(%s, "problem", "%s", "", "")' % [problem[1] % names, problem[0]]

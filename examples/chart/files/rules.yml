@@ -39,6 +39,8 @@ groups:
               label_replace(last_over_time(cloud_provider_detection_last_success_timestamp_seconds[5m]) > 0 < time() - 3600, "problem", "ResultStale", "", "")
               or on (cluster, job, instance)
               label_replace(last_over_time(cloud_provider_notice_poll_success[5m]) == 0, "problem", "NoticesUnavailable", "", "")
+              or on (cluster, job, instance)
+              label_replace(count by (cluster, job, instance) (group by (cluster, job, instance, proxy) (last_over_time(cloud_provider_host_proxy_info[5m]))) > 1, "problem", "HostProxyMismatch", "", "")
           )
           * on (cluster, instance) group_left (node, provider, cloud, account_id, cloud_cluster, cloud_region, cloud_zone, capacity_type)
           topk by (cluster, instance) (1, instance:cloud_provider_info:join or on (cluster, instance) instance:cloud_provider:problem)
@@ -55,6 +57,8 @@ groups:
               label_replace(last_over_time(cloud_provider_detection_last_success_timestamp_seconds[5m]) > 0 < time() - 3600, "problem", "ResultStale", "", "")
               or on (cluster, job, instance)
               label_replace(last_over_time(cloud_provider_notice_poll_success[5m]) == 0, "problem", "NoticesUnavailable", "", "")
+              or on (cluster, job, instance)
+              label_replace(count by (cluster, job, instance) (group by (cluster, job, instance, proxy) (last_over_time(cloud_provider_host_proxy_info[5m]))) > 1, "problem", "HostProxyMismatch", "", "")
           )
         record: "instance:cloud_provider:problem"
       - expr: |
@@ -238,6 +242,35 @@ groups:
           )
           or on (cluster, job)
           count by (cluster, job) (instance:cloud_provider:problem{problem="NoticesUnavailable"} and on (cluster, job, instance) instance:cloud_provider:problem{problem="NoticesUnavailable"} offset 10m) > 10
+        labels:
+          scope: "fleet"
+          severity: "warning"
+      - alert: "CloudProviderHostProxyMismatch"
+        annotations:
+          description: "Image pulls may fail. cloud_provider_exporter host-proxy show lists them."
+          runbook_url: "https://github.com/cloud-provider-exporter/cloud_provider_exporter/blob/main/docs/runbook.md#cloudproviderhostproxymismatch"
+          summary: "The host's services use different proxies on {{ or $labels.node $labels.instance }}."
+        expr: |
+          group without (problem, capacity_type) (instance:cloud_provider:problem{problem="HostProxyMismatch"})
+          unless on (cluster, job)
+          count by (cluster, job) (instance:cloud_provider:problem{problem="HostProxyMismatch"} and on (cluster, job, instance) instance:cloud_provider:problem{problem="HostProxyMismatch"} offset 10m) > 10
+        for: "15m"
+        labels:
+          severity: "warning"
+      - alert: "CloudProviderHostProxyMismatch"
+        annotations:
+          description: "Image pulls may fail. cloud_provider_exporter host-proxy show lists them. This query lists the machines: instance:cloud_provider:problem{problem=\"HostProxyMismatch\"}"
+          runbook_url: "https://github.com/cloud-provider-exporter/cloud_provider_exporter/blob/main/docs/runbook.md#cloudproviderhostproxymismatch"
+          summary: "The host's services use different proxies on {{ $value }} machines."
+        expr: |
+          (count by (cluster, job) (instance:cloud_provider:problem{problem="HostProxyMismatch"} and on (cluster, job, instance) instance:cloud_provider:problem{problem="HostProxyMismatch"} offset 10m) > 10)
+          * on (cluster, job) group_left (provider, cloud, account_id, cloud_cluster, cloud_region) (
+            group by (cluster, job, provider, cloud, account_id, cloud_cluster, cloud_region) (instance:cloud_provider:problem{problem="HostProxyMismatch", provider!=""})
+            and on (cluster, job)
+            count by (cluster, job) (group by (cluster, job, provider, cloud, account_id, cloud_cluster, cloud_region) (instance:cloud_provider:problem{problem="HostProxyMismatch", provider!=""})) == 1
+          )
+          or on (cluster, job)
+          count by (cluster, job) (instance:cloud_provider:problem{problem="HostProxyMismatch"} and on (cluster, job, instance) instance:cloud_provider:problem{problem="HostProxyMismatch"} offset 10m) > 10
         labels:
           scope: "fleet"
           severity: "warning"

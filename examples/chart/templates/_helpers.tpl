@@ -11,7 +11,7 @@
 {{- .Values.namespaceOverride | default .Release.Namespace -}}
 {{- end }}
 
-{{- /* For objects outside any namespace, so that one release name can be used in several. */}}
+{{- /* For objects outside the release's namespace, so that one release name can be used in several. */}}
 {{- define "exporter.clusterWideName" -}}
 {{- printf "%s.%s" (include "exporter.name" .) (include "exporter.namespace" .) -}}
 {{- end }}

@@ -16,6 +16,7 @@ subjects:
 
 {{- if and .Values.enabled .Values.rbac.create }}
 {{- $metadata := omit (include "exporter.metadata" (list .) | fromYaml) "namespace" }}
+{{- $_ := set $metadata "name" (include "exporter.clusterWideName" .) }}
 {{- /* GKE Autopilot, which has this API, allows no Role in kube-system. */}}
 {{- $namespaced := and .Values.rbac.namespacedRoles (not (.Capabilities.APIVersions.Has "auto.gke.io/v1")) }}
 apiVersion: rbac.authorization.k8s.io/v1

@@ -11,3 +11,14 @@ metadata:
     {{- toYaml . | nindent 4 }}
   {{- end }}
 {{- end }}
+{{- if and .Values.enabled .Values.serviceAccount.tokenSecret }}
+---
+{{- $metadata := include "exporter.metadata" (list .) | fromYaml }}
+apiVersion: v1
+kind: Secret
+type: kubernetes.io/service-account-token
+metadata:
+  {{- set $metadata "name" (printf "%s-token" $metadata.name) | toYaml | nindent 2 }}
+  annotations:
+    kubernetes.io/service-account.name: {{ include "exporter.serviceAccount" . | quote }}
+{{- end }}

@@ -1,16 +1,21 @@
 {{- if .Values.enabled }}
 {{- $dir := "/etc/cloud_provider_exporter" }}
-{{- /* Whole directories are mounted, since a subPath never sees an edit. */}}
-{{- $volumes := dict "config" (dict "configMap" (dict "name" (include "exporter.name" .))) }}
-{{- $args := list (printf "--config.file=%s/config/config.yml" $dir) }}
+{{- /* These files are where the program looks by default, so that a command in kubectl exec sees them too. */}}
+{{- $files := list (dict "configMap" (dict "name" (include "exporter.name" .))) }}
+{{- $args := list }}
 {{- with .Values.proxy.secretName }}
-  {{- $_ := set $volumes "proxy" (dict "secret" (dict "secretName" . "optional" true)) }}
-  {{- $args = append $args (printf "--proxy.file=%s/proxy/%s" $dir $.Values.proxy.key) }}
+  {{- if hasSuffix ".json" (lower $.Values.proxy.key) }}{{/* It may name another key of the Secret. */}}
+    {{- $files = prepend $files (dict "secret" (dict "name" . "optional" true)) }}
+  {{- end }}
+  {{- $files = append $files (dict "secret" (dict "name" . "optional" true "items" (list (dict "key" $.Values.proxy.key "path" "proxy.env")))) }}
+  {{- $args = append $args (printf "--proxy.file=%s/proxy.env" $dir) }}
 {{- end }}
 {{- with .Values.ca.configMapName }}
-  {{- $_ := set $volumes "ca" (dict "configMap" (dict "name" .)) }}
-  {{- $args = append $args (printf "--tls.ca-file=%s/ca/%s" $dir $.Values.ca.key) }}
+  {{- $files = append $files (dict "configMap" (dict "name" . "optional" true "items" (list (dict "key" $.Values.ca.key "path" "ca.pem")))) }}
 {{- end }}
+{{- $args = prepend $args (printf "--config.file=%s/config.yml" $dir) }}
+{{- /* Whole directories are mounted, since a subPath never sees an edit. */}}
+{{- $volumes := dict }}
 {{- with .Values.azure.secretName }}
   {{- $_ := set $volumes "azure" (dict "secret" (dict "secretName" .)) }}
   {{- $args = append $args (printf "--azure.config-file=%s/azure/azure.json" $dir) }}
@@ -79,6 +84,10 @@ spec:
         - name: exporter
           image: {{ include "exporter.image" . | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
+          {{- with .Values.command }}
+          command:
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
           args:
             {{- concat $args (.Values.extraArgs | default list) | toYaml | nindent 12 }}
           env:
@@ -108,6 +117,9 @@ spec:
             {{- toYaml . | nindent 12 }}
           {{- end }}
           volumeMounts:
+            - name: config
+              mountPath: {{ $dir }}
+              readOnly: true
             {{- range $name, $_ := $volumes }}
             - name: {{ $name }}
               mountPath: {{ $dir }}/{{ $name }}
@@ -121,6 +133,10 @@ spec:
             {{- toYaml . | nindent 12 }}
             {{- end }}
       volumes:
+        - name: config
+          projected:
+            sources:
+              {{- toYaml $files | nindent 14 }}
         {{- range $name, $source := $volumes }}
         - name: {{ $name }}
           {{- toYaml $source | nindent 10 }}

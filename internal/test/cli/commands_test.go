@@ -99,6 +99,7 @@ func TestRoutes(t *testing.T) {
 	r.want("GET", "/", 200, `href="/explain"`)
 	r.want("GET", "/explain", 200, "<code>checkout</code>")
 	r.want("GET", "/explain?format=json", 200, `"provider":"gke"`)
+	r.want("GET", "/explain?format=text", 200, "Detection succeeded.")
 	r.want("GET", "/-/healthy", 200, "OK")
 	r.want("GET", "/-/ready", 200, "OK")
 	r.want("GET", "/-/reload", 405, "")
@@ -182,7 +183,7 @@ func TestCommandsThatSendNothing(t *testing.T) {
 func TestBadStarts(t *testing.T) {
 	for arg, want := range map[string]string{
 		"--nonsense":                           "unknown long flag",
-		"nonsense":                             "nonsense",
+		"nonsense":                             "the commands are serve, detect",
 		"--cloud-provider=ekz":                 "eks, eks-anywhere",
 		"--metadata.probe=sometimes":           "--metadata.probe: \"sometimes\" is not one of [auto always never]",
 		"--cache.ttl=5":                        "--cache.ttl",
@@ -219,8 +220,8 @@ func TestLinkedPackages(t *testing.T) {
 	list := func(pattern string) string {
 		return string(fake.Must(exec.CommandContext(t.Context(), "go", "list", "-deps", pattern).Output()))
 	}
-	if own := regexp.MustCompile(`(?m)^.*/cloud_provider_exporter\b.*`).FindAllString(list("."), -1); len(own) > 17 || !strings.Contains(fmt.Sprint(own), "/collector ") {
-		t.Errorf("the binary has %d of our packages, want at most 17 with collector among them: %v", len(own), own)
+	if own := regexp.MustCompile(`(?m)^.*/cloud_provider_exporter\b.*`).FindAllString(list("."), -1); len(own) > 18 || !strings.Contains(fmt.Sprint(own), "/collector ") {
+		t.Errorf("the binary has %d of our packages, want at most 18 with collector among them: %v", len(own), own)
 	}
 	if heavy := regexp.MustCompile(`(?m)^(k8s\.io|github\.com/(aws|Azure))/.*`).FindAllString(list("./collector"), -1); heavy != nil {
 		t.Errorf("collector links %v", heavy)
@@ -258,7 +259,11 @@ func TestCheck(t *testing.T) {
 		{"check", proxy, "connectivity_urls: [{url: 'https://portal.example', valid_status_codes: [404]}]", exitOK, "ok (HTTP 404)"},
 		{"check", proxy, "", exitUsage, "no URL"},
 		{"check", "HTTPS_PROXY=a b", url, exitUsage, "line 1"},
-		{"detect", "HTTPS_PROXY=a b", url, exitUsage, "line 1"},
+		{"detect", "HTTPS_PROXY=a b", url, exitOK, "line 1"},
+		{"check", "HTTPS_PROXY=ops:wrong@site.example:8080", url, exitFailed, "rejected the user name or password"},
+		{"check", proxy + "\nNO_PROXY=portal.example.", url, exitOK, "The proxy was not tested"},
+		{"check", "HTTP_PROXY=site.example:8080", url, exitOK, "set HTTPS_PROXY too"},
+		{"check", proxy + "\nNO_PROXY=10.*", url, exitOK, `"10.*" matches nothing`},
 		{"--config.check", "HTTPS_PROXY=a b", url, exitUsage, "line 1"},
 		{"--config.check", "HTTPS_PROXI=a:1", url, exitOK, "direct, from"},
 		{"--config.check", "HTTPS_PROXI=a:1", url, exitOK, "HTTPS_PROXI"},
@@ -266,7 +271,7 @@ func TestCheck(t *testing.T) {
 		w := world(t, "eks")
 		w.AddProxy("http://site.example:8080", &fake.Proxy{UserPassword: "ops:" + fake.Secret})
 		code, out, log := command(t, w, c.command, w.Trust(), "--proxy.file="+w.Write("proxy.env", c.proxyFile), "--config.file="+w.Write("config.yml", c.config))
-		if code != c.code || !strings.Contains(out+log, c.want) || strings.Contains(out+log, fake.Secret) || len(w.Requests("")) > len(w.Requests("portal.example")) {
+		if code != c.code || !strings.Contains(out+log, c.want) || strings.Contains(out+log, fake.Secret) || c.command != "detect" && len(w.Requests("")) > len(w.Requests("portal.example")) {
 			t.Errorf("%+v: exit %d:\n%s%s", c, code, out, log)
 		}
 	}

@@ -15,10 +15,8 @@ import (
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
 func read(t *testing.T, path string) string {
@@ -46,8 +44,16 @@ func wantSame(t *testing.T, documented, actual map[string]string) {
 	}
 }
 
+func allHelp(t *testing.T) (all string) {
+	for _, name := range []string{"serve", "detect", "check", "host-proxy show", "host-proxy set", "host-proxy undo"} {
+		_, help, _ := command(t, world(t, "generic"), append(strings.Fields(name), "--help")...)
+		all += help
+	}
+	return all
+}
+
 func TestDocumentedFlags(t *testing.T) {
-	_, help, _ := command(t, world(t, "generic"), "detect", "--help")
+	help := allHelp(t)
 	// A flag's default is shown after it. A placeholder is in upper case.
 	actual := pairs(`(?m)^(?:      |  -h, )--(?:\[no-\])?([a-z.-]+)(?:="?([^A-Z" ][^" ]*))?`, help)
 	actual["web.systemd-socket"] = "" // only Linux has it
@@ -82,6 +88,9 @@ func TestDocumentedMetrics(t *testing.T) {
 func TestDocumentedPlatforms(t *testing.T) {
 	_, _, refusal := command(t, world(t, "generic"), "--cloud-provider=none")
 	_, names, _ := strings.Cut(strings.TrimSpace(refusal), "the valid names are ")
+	if inChart := strings.Fields(read(t, "examples/chart/files/providers.txt")); strings.Join(inChart, ", ") != names {
+		t.Errorf("the chart accepts %v, and the program %s", inChart, names)
+	}
 	page := read(t, "docs/providers.md")
 	for name := range strings.SplitSeq(names, ", ") {
 		if !strings.Contains(page, "\n| `"+name+"`") {
@@ -138,7 +147,7 @@ func TestREADMEShowsRealOutput(t *testing.T) {
 
 func TestAlertsFollowTheProgram(t *testing.T) {
 	rules := read(t, "examples/chart/files/rules.yml")
-	wantSame(t, pairs(`(?m)^## (Cloud\w+)()`, read(t, "docs/runbook.md")), pairs(`alert: (\w+)()`, rules))
+	wantSame(t, pairs(`(?m)^## (Cloud\w+)()`, read(t, "docs/runbook.md")), pairs(`alert: "(\w+)()`, rules))
 }
 
 func TestChartHasTheProgramsVersion(t *testing.T) {
@@ -178,11 +187,7 @@ func TestLinks(t *testing.T) {
 }
 
 func TestManualNamesRealFlags(t *testing.T) {
-	var help strings.Builder
-	if _, err := app.ParseFlags([]string{"detect", "--help"}, provider.Host{}, &help); help.Len() == 0 {
-		t.Fatal(err)
-	}
-	flags := pairs(`--(?:\[no-\])?([a-z.-]*[a-z])()`, help.String())
+	flags := pairs(`--(?:\[no-\])?([a-z.-]*[a-z])()`, allHelp(t))
 	named := pairs(`--(?:no-)?([a-z.-]*[a-z])()`, strings.ReplaceAll(read(t, "packaging/linux/cloud_provider_exporter.1"), `\-`, "-"))
 	if len(named) < 5 {
 		t.Errorf("the manual page names only %v", named)

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -22,7 +21,8 @@ const (
 	namespaced = "/namespaces/monitoring/"
 	everything = `
 clusterName: 'Plant "A": $(HOME)'
-connectivityURLs: [https://portal.example]
+connectivityURLs: [{url: "https://portal.example", valid_status_codes: [200]}]
+region: plant-7
 prefixLabels: true
 image: {registry: registry.example}
 imagePullSecrets: [pull]
@@ -122,23 +122,22 @@ func TestChartWithEveryValue(t *testing.T) {
 				t.Error("the ConfigMap does not hold the dashboard")
 			}
 		case o.Kind == "ConfigMap":
-			w.Write("config/config.yml", o.Data["config.yml"])
+			w.Write("etc/config.yml", o.Data["config.yml"])
 		}
 	}
-	w.Write("azure/azure.json", string(fake.Must(os.ReadFile("examples/azure-stack-hub/azure-adfs.json"))))
-	w.Write("azure/environment.json", string(fake.Must(os.ReadFile("examples/azure-stack-hub/environment.json"))))
-	w.Write("proxy/proxy.env", "HTTPS_PROXY=127.0.0.1:1")
-	w.Write("ca/ca.pem", w.CA.PEM())
-	w.Write("web/web.yml", "")
-	w.Write("cloud_provider_exporter/other", "")
-	args := strings.Join(pod.Containers[0].Args, " ")
+	w.Write("etc/azure/azure.json", string(fake.Must(os.ReadFile("examples/azure-stack-hub/azure-adfs.json"))))
+	w.Write("etc/azure/environment.json", string(fake.Must(os.ReadFile("examples/azure-stack-hub/environment.json"))))
+	w.Write("etc/proxy.env", "HTTPS_PROXY=127.0.0.1:1")
+	w.Write("etc/ca.pem", w.CA.PEM())
+	w.Write("etc/web/web.yml", "")
+	args := strings.NewReplacer("/etc/cloud_provider_exporter", w.Path("etc"), "/var/lib/cloud_provider_exporter", w.Dir).Replace(strings.Join(pod.Containers[0].Args, " "))
 	for _, mount := range pod.Containers[0].Mounts {
-		if args = strings.Replace(args, mount.Path, w.Path(filepath.Base(mount.Path)), 2); mount.SubPath != "" {
+		if mount.SubPath != "" {
 			t.Errorf("%s would never see an edit", mount.Path)
 		}
 	}
 	start(t, exporter(w, strings.Fields(args)...))
-	wantAll(t, await(t, exporterURL+"/metrics", "cloud_provider_connectivity_success"), `cloud_cluster="Plant \"A\": $(HOME)"`, `proxy="http://127.0.0.1:1"`)
+	wantAll(t, await(t, exporterURL+"/metrics", "cloud_provider_connectivity_success"), `cloud_cluster="Plant \"A\": $(HOME)"`, `proxy="http://127.0.0.1:1"`, `cloud_region="plant-7"`)
 }
 
 func TestChartOnARealAPIServer(t *testing.T) {
@@ -153,6 +152,10 @@ func TestChartOnARealAPIServer(t *testing.T) {
 		if c.create(o.path(), o.text); o.Kind == "DaemonSet" {
 			daemonSet = o
 		}
+	}
+	c.create("/api/v1/namespaces", `{metadata: {name: other}}`)
+	for _, o := range objects(t, helm(t, "", "--namespace=other")) { // the same release name must not clash
+		c.create(o.path(), o.text)
 	}
 	c.create("/api/v1"+namespaced+"pods", daemonSet.pod("default", "nodeName: w1"))
 	if reply := c.do(adminToken, http.MethodPost, "/api/v1"+namespaced+"pods", daemonSet.pod("host", "hostNetwork: true")); !bytes.Contains(reply.Body, []byte("violates PodSecurity")) {
@@ -195,6 +198,6 @@ func TestChartOnARealAPIServer(t *testing.T) {
 		}
 	}
 
-	c.do(adminToken, http.MethodDelete, "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/"+release, "")
+	c.do(adminToken, http.MethodDelete, "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/"+release+".monitoring", "")
 	wantAll(t, await(t, exporterURL+"/metrics", `method="kubernetes",reason="denied"`), `cluster="real"`, "cloud_provider_detection_success 0")
 }

@@ -55,9 +55,20 @@ func TestChartValues(t *testing.T) {
 	}
 }
 
+func TestChartWithFiles(t *testing.T) {
+	wantAll(t, helm(t, "cloudProvider: AKS-Edge", "--values=examples/arc/connectivity.yml"), "- https://mcr.microsoft.com")
+	virtual := helm(t, "web: {secretName: web}", "--values=examples/chart/values-aks-virtual-nodes.yaml")
+	if wantAll(t, virtual, "command:", "kubernetes.io/service-account-token"); strings.Contains(virtual, "tcpSocket") {
+		t.Error("a virtual node would refuse the probe")
+	}
+	wantAll(t, run(t, "", "helm", "install", "a", "examples/chart", "--dry-run=client", "--set=web.secretName=web"), "open https://localhost")
+}
+
 func TestChartRefusals(t *testing.T) {
 	for value, reason := range map[string]string{
 		`nodeSelector.kubernetes\.io/os=windows`:                        "for Linux only",
+		"cloudProvider=azur":                                            "the valid names are",
+		"connectivityURLs={https://a.example?b,https://a.example?c}":    "listed twice",
 		"prometheusRule.enabled=true,prometheusRule.disabled.Typo=true": "no alert named Typo",
 	} {
 		if out, err := exec.Command("helm", "template", "examples/chart", "--set="+value).CombinedOutput(); err == nil || !strings.Contains(string(out), reason) {

@@ -40,8 +40,9 @@ func TestDiscoveryThroughARealAPIServer(t *testing.T) {
 	}
 	for name, hostIP := range map[string]string{"ipv4": "10.0.1.17", "ipv6": "fd00::17"} {
 		pods := "/api/v1" + namespaced + "pods"
-		c.create(pods, daemonSet.pod(name+", labels: {app.kubernetes.io/name: "+release+"}", "nodeName: node-"+name))
-		status := fmt.Sprintf("{metadata: {name: %s}, spec: {containers: []}, status: {phase: Running, podIP: 127.0.0.1, hostIP: %q}}", name, hostIP)
+		labelled := name + ", labels: {app.kubernetes.io/name: " + release + "}"
+		c.create(pods, daemonSet.pod(labelled, "nodeName: node-"+name))
+		status := fmt.Sprintf("{metadata: {name: %s}, spec: {containers: []}, status: {phase: Running, podIP: 127.0.0.1, hostIP: %q}}", labelled, hostIP)
 		if reply := c.do(adminToken, http.MethodPut, pods+"/"+name+"/status", status); reply.Status != http.StatusOK {
 			t.Fatalf("setting the pod's status: %s", reply.Body)
 		}

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"archive/zip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,12 +13,8 @@ import (
 
 func TestWindowsBuildUnderWine(t *testing.T) {
 	w := fake.StartFor(t, fake.Machine{})
-	archive := fake.Must(zip.OpenReader(released(t, "*.windows-amd64.zip")))
-	t.Cleanup(func() { _ = archive.Close() })
-	if err := os.CopyFS(w.Path("unpacked"), archive); err != nil {
-		t.Fatal(err)
-	}
-	program := w.Path("unpacked/cloud_provider_exporter-" + version() + ".windows-amd64/cloud_provider_exporter.exe")
+	unzip(t, w.Path("unpacked"))
+	program := w.Path("unpacked/cloud_provider_exporter.exe")
 	// Only the chassis tag tells Azure from Hyper-V, and the registry does not have it.
 	w.Write("dmi/sys_vendor", "Microsoft Corporation")
 	dmi := filepath.Dir(w.Write("dmi/chassis_asset_tag", "7783-7084-3265-9085-8269-3286-77"))

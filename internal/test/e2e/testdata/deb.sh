@@ -47,10 +47,18 @@ dpkg --force-confold -i next/*.deb
 not systemctl -q is-active $name
 systemctl -q is-active $name-textfile.timer
 
+# Going back to the service leaves no file, and neither does a removal with the file in another place.
+systemctl disable --now $name-textfile.timer
+eventually not test -e $textfile
+echo "TEXTFILE='${textfile%/*}/my own.prom'" >>/etc/default/$name
+systemctl enable --now $name-textfile.timer
+eventually test -s "${textfile%/*}/my own.prom"
+
 dpkg -r cloud-provider-exporter
 test -s /var/lib/$name/state.json
 test -s /etc/$name/config.yml
 dpkg -P cloud-provider-exporter
 files | diff /tmp/before -
+rmdir "${textfile%/*}"
 not serves cloud_provider_info
 echo nothing is left

@@ -22,14 +22,24 @@ values=(--set 'extraArgs={--metadata.endpoint=http://127.0.0.1:1,--path.sysfs=/n
 helm install $release "$old_chart" "${values[@]}"
 rolled_out
 
-helm upgrade $release "$chart" --reset-then-reuse-values
+# The CA's ConfigMap has lost its key, and the web volume is mounted inside another.
+kubectl create configmap ca
+kubectl create secret generic web --from-literal=web.yml=
+helm upgrade $release "$chart" --reset-then-reuse-values --set 'connectivityURLs={https://127.0.0.1:1},ca.configMapName=ca,web.secretName=web'
 rolled_out
 serves 'zone="rack-7"'
+(kubectl exec daemonset/$release -- cloud_provider_exporter check || true) | grep '^proxy .*127.0.0.1:3128'
+kubectl create configmap ca --from-literal=ca.pem=broken --dry-run=client -o yaml | kubectl apply -f -
+kubectl annotate pods --all sync=1
+eventually serves 'reload_successful 0'
+kubectl delete configmap ca
+kubectl annotate pods --all --overwrite sync=2
+eventually serves 'reload_successful 1'
 
 # With no access to the API, only the state file can give a new container its labels.
 eventually sh -c 'grep -q rack-7 /var/lib/kubelet/pods/*/volumes/*/state/state.json'
-kubectl delete clusterrolebinding $release
-kubectl -n kube-system delete rolebinding $release
+kubectl delete clusterrolebinding $release.monitoring
+kubectl -n kube-system delete rolebinding $release.monitoring
 for process in /proc/[0-9]*; do
   if [ "$(readlink "$process/exe")" = /cloud_provider_exporter ]; then kill -KILL "${process#/proc/}"; fi
 done

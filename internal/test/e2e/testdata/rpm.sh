@@ -18,6 +18,6 @@ sh preun 0
 sh postun 0
 not serves cloud_provider_info
 not systemctl -q is-enabled $name
-not getent passwd $name
+getent group $name
 not test -e /var/lib/$name
 echo it is removed

@@ -1,0 +1,30 @@
+package hostproxy
+
+import (
+	"bytes"
+	"regexp"
+)
+
+// turnedOff starts a line of a service's script that host-proxy has made a comment.
+const turnedOff = "# Turned off by host-proxy: "
+
+// withoutProxyLines makes a comment of each line of a shell script that sets a proxy.
+// The new proxy is not written there: MicroK8s logs every line that it runs, password included.
+func withoutProxyLines(script []byte) []byte {
+	setsProxy := regexp.MustCompile(`(?mi)^[ \t]*(?:export[ \t]+)?(?:\w+_)?(?:https?|ftp|all|no)_proxy=(?:.*\\\n)*.*`)
+	return setsProxy.ReplaceAllFunc(script, func(lines []byte) []byte {
+		return append([]byte(turnedOff), bytes.ReplaceAll(lines, []byte("\n"), []byte("\n"+turnedOff))...)
+	})
+}
+
+// withProxyLinesOf turns on again the lines that were on in an earlier version of the script.
+func withProxyLinesOf(script, earlier []byte) []byte {
+	var result []byte
+	for line := range bytes.Lines(script) {
+		if original, isOff := bytes.CutPrefix(line, []byte(turnedOff)); isOff && !bytes.Contains(earlier, line) {
+			line = original
+		}
+		result = append(result, line...)
+	}
+	return result
+}

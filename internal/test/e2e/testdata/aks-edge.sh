@@ -1,0 +1,35 @@
+# Runs Set-AksEdgeProxy.ps1. The directory holds the unpacked .zip, PowerShell, and the stand-ins for Microsoft's cmdlets.
+export HOME=/root DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 POWERSHELL_TELEMETRY_OPTOUT=1 POWERSHELL_UPDATECHECK=Off
+useradd --create-home aksedge-user
+windows() { ./powershell/pwsh -NoProfile -Command ". ./stand-ins.ps1; ./zip/Set-AksEdgeProxy.ps1 $*" 2>&1; }
+nothing_is_left() { find /home/aksedge-user /var/lib -maxdepth 1 -name 'host-proxy-*' | not grep .; }
+# As Notepad saves it, under a name that a shell would trip over.
+{ printf '\xef\xbb\xbf'; sed 's/$/\r/' /run/sites/site.env; } >'/run/site [1].env'
+site="-ProxyFile '/run/site [1].env' -CAFile /run/sites/site-ca.pem"
+
+windows "$site -WhatIf" | tee /run/said
+grep -q 'What if: azcmagent config set proxy.url' /run/said
+not test -e /run/arc-proxy
+test "$(pull)" = factory
+nothing_is_left
+
+not windows "-ProxyFile /run/sites/site.env" >/run/said
+grep -q 'not trusted' /run/said
+nothing_is_left
+
+ARC_FAILS=1 not windows "$site"
+test "$(pull)" = factory
+
+windows "$site -Url 'https://registry.example.test/v2/?a=1&b=2'" | tee /run/said
+test "$(pull)" = site
+test "$(cat /run/arc-proxy)" = 'config set proxy.url http://proxy.site.test:8080'
+grep -q "az connectedk8s update .*USER:PASSWORD@proxy.site.test:8080.* --proxy-cert" /run/said
+grep -q 'cannot send a proxy password' /run/said
+not grep tech: /run/said
+nothing_is_left
+
+windows -Undo
+test "$(pull)" = factory
+test "$(cat /run/arc-proxy)" = 'config set proxy.url http://proxy.factory.test:3128'
+nothing_is_left
+echo the script has undone its change
