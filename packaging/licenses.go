@@ -53,7 +53,7 @@ type linkedPackage struct {
 
 // linkedPackages leaves out our own.
 func linkedPackages(p platform) ([]linkedPackage, error) {
-	const format = `{{if .Standard}}{{.Dir}}|Go's standard library|{{.Root}}` +
+	const format = `{{if .Standard}}{{context.GOROOT}}|Go's standard library|{{context.GOROOT}}` +
 		`{{else if not .Module.Main}}{{.Dir}}|{{.Module.Path}} {{.Module.Version}}|{{.Module.Dir}}{{end}}`
 	cmd := exec.Command("go", "list", "-deps", "-f", format, ".")
 	cmd.Env, cmd.Stderr = p.environ(), os.Stderr

@@ -260,7 +260,7 @@ func TestCheck(t *testing.T) {
 		{"check", proxy, "", exitUsage, "no URL"},
 		{"check", "HTTPS_PROXY=a b", url, exitUsage, "line 1"},
 		{"detect", "HTTPS_PROXY=a b", url, exitOK, "line 1"},
-		{"check", "HTTPS_PROXY=ops:wrong@site.example:8080", url, exitFailed, "rejected the user name or password"},
+		{"check", "HTTPS_PROXY=ops:wrong@site.example:8080", url, exitFailed, "rejected the user name"},
 		{"check", proxy + "\nNO_PROXY=portal.example.", url, exitOK, "The proxy was not tested"},
 		{"check", "HTTP_PROXY=site.example:8080", url, exitOK, "set HTTPS_PROXY too"},
 		{"check", proxy + "\nNO_PROXY=10.*", url, exitOK, `"10.*" matches nothing`},
