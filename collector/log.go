@@ -84,7 +84,7 @@ func (l *changeLog) log(s *fact.Snapshot) {
 	failed := !s.Success()
 	switch {
 	case failed && !l.failed:
-		l.logger.Warn("Detection is failing: a label is stale, or the region is empty")
+		l.logger.Warn("Detection is failing: a label is stale, or the region or the provider is unknown")
 	case !failed && l.failed:
 		l.logger.Info("Detection succeeds again")
 	}

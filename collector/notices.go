@@ -19,22 +19,32 @@ const maxNotices = 256
 // noticeTracker turns the results of polls into a status, and logs what is new.
 type noticeTracker struct {
 	logger *slog.Logger
+	kinds  []fact.NoticeKind
 	status *fact.NoticeStatus
 	// ids are those of the last notices, so that one which leaves the list and returns counts once.
 	ids []string
 }
 
 func newNoticeTracker(kinds []fact.NoticeKind, logger *slog.Logger) noticeTracker {
-	return noticeTracker{logger: logger, status: &fact.NoticeStatus{Kinds: kinds, Seen: map[fact.NoticeKind]int{}}}
+	return noticeTracker{logger: logger, kinds: kinds, status: &fact.NoticeStatus{Seen: map[fact.NoticeKind]int{}}}
 }
 
-// update takes a poll's result. A failed poll can add a notice, and removes none.
-// It returns the notices that are new.
-func (t *noticeTracker) update(found []fact.Notice, problem *fact.Problem) (added []fact.Notice) {
+// update takes a poll's result, and returns the notices that are new. A path that
+// has failed can add a notice, and removes none of its own.
+func (t *noticeTracker) update(poll fact.Poll, problem *fact.Problem) (added []fact.Notice) {
 	before := t.status
-	now := &fact.NoticeStatus{Kinds: before.Kinds, Known: before.Known || problem == nil, Seen: maps.Clone(before.Seen), At: time.Now(), Problem: problem}
-	if problem != nil {
-		found = slices.Concat(found, before.Pending)
+	now := &fact.NoticeStatus{Seen: maps.Clone(before.Seen), At: time.Now(), Problem: problem}
+	for _, kind := range t.kinds {
+		answered := problem == nil || poll.Answered != nil && !slices.Contains(poll.Unsure, kind)
+		if answered || slices.Contains(before.Known, kind) {
+			now.Known = append(now.Known, kind)
+		}
+	}
+	found := poll.Notices
+	for _, n := range before.Pending {
+		if problem != nil && !slices.Contains(poll.Answered, n.Path) {
+			found = append(found, n)
+		}
 	}
 	for _, n := range found {
 		if fact.CheckValue(n.Event) != nil {
@@ -117,10 +127,13 @@ func (m noticeMetrics) collect(ch chan<- prometheus.Metric, status *fact.NoticeS
 		return
 	}
 	ch <- gauge(m.success, fact.BoolToFloat(status.Success()))
-	if !status.Known {
-		return
+	kinds := slices.Clone(status.Known)
+	for _, n := range status.Pending {
+		if !slices.Contains(kinds, n.Kind) {
+			kinds = append(kinds, n.Kind)
+		}
 	}
-	for _, kind := range status.Kinds {
+	for _, kind := range kinds {
 		pending, deadline := false, time.Time{}
 		for _, n := range status.Pending {
 			if n.Kind != kind {

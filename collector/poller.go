@@ -85,16 +85,17 @@ func (p *polling) run(ctx context.Context) {
 	}
 }
 
-func (p *polling) poll(ctx context.Context) (succeeded bool) {
-	notices, err := fetch.Guarded(ctx, &p.guard, func() ([]fact.Notice, error) { return p.source.Poll(ctx) })
-	if err != nil && ctx.Err() != nil && notices == nil { // it was cut off, which says nothing about the cloud
+// poll reports whether any path answered. One that keeps failing must not slow down the others.
+func (p *polling) poll(ctx context.Context) (answered bool) {
+	found, err := fetch.Guarded(ctx, &p.guard, func() (fact.Poll, error) { return p.source.Poll(ctx) })
+	if err != nil && ctx.Err() != nil && found.Notices == nil { // it was cut off, which says nothing about the cloud
 		return false
 	}
 	before := p.tracker.status
-	added := p.tracker.update(notices, fact.ProblemOf(err))
+	added := p.tracker.update(found, fact.ProblemOf(err))
 	p.status.Store(p.tracker.status)
 	p.tracker.log(before, added)
-	return err == nil
+	return err == nil || found.Answered != nil
 }
 
 // status returns what the polls have found, or nil if there is no source.

@@ -30,7 +30,8 @@ type Settings struct {
 	// NoCloudAPI keeps EC2 and Azure Resource Manager from being asked.
 	NoCloudAPI bool
 	// OneShot is for a program that detects once and exits, as the command detect
-	// does. It waits for the state file to be written, within DetectionTimeout.
+	// does. Within DetectionTimeout, it retries a source that is throttled or has
+	// a fault, and waits for the state file to be written.
 	OneShot bool
 
 	// Sysfs is where sysfs is mounted. The default is /sys.

@@ -128,7 +128,8 @@ func detect(ctx context.Context, e *Exporter, stdout io.Writer) error {
 	e.Start()
 	e.Finish(ctx)
 	output, report, err := e.flags.Output, e.Report(), ctx.Err()
-	failed := !report.Success || output.Field != "" && report.Value(output.Field) == ""
+	fieldIsEmpty := output.Field != "" && report.Value(output.Field) == ""
+	failed := !report.Success || report.Incomplete || fieldIsEmpty
 	if err == nil {
 		err = output.Write(report, failed, stdout)
 	}

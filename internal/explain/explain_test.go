@@ -39,28 +39,25 @@ Network: explain.Network{Proxy: "http://proxy.example:3128", ProxyFrom: "/etc/en
 }
 
 func TestText(t *testing.T) {
-	const want = `Detection failed: without metadata (hop_limit), some labels are stale.
+	const want = `Connectivity is failing for 1 of 1 URLs. Detection failed: without metadata
+(hop_limit), some labels are stale.
 
 provider  eks: the token was issued by EKS
 cloud     aws: eks runs on it (kept from before a source failed)
 node      <script>alert(1)</script>
 
-FIELD          SOURCE    AGE      VALUE
-cluster        -         -        -
-    remedy: Set --cluster-name.
-region         node      30s      eu-west-1
+FIELD       SOURCE    AGE      VALUE
+region      node      30s      eu-west-1
     but:    environment says <script>alert(1)</script>
-zone           -         -        -
-instance_type  -         -        -
-account_id     metadata  1h0m30s
+account_id  metadata  1h0m30s
     123456789012345678901234567890123456789012345678901234567890
     stale:  kept while its source fails
-instance_id    -         -        -
-capacity_type  -         -        -
-node_pool      -         -        -
-zone_id        -         -        -
-image_id       -         -        -
-fault_domain   -         -        -
+cluster     -         -        -
+    remedy: Set --cluster-name.
+
+empty     zone, instance_type, instance_id, capacity_type, node_pool, zone_id,
+          image_id, fault_domain: no source here has a value.
+          To give one yourself: --zone, --instance-type.
 
 ATTEMPT   OUTCOME             TOOK  TARGET
 node      ok                  3ms   nodes n1
@@ -69,12 +66,14 @@ metadata  failed (hop_limit)  1s    aws
     remedy: Raise the hop limit. Raise the hop limit. Raise the hop limit. Raise
             the hop limit. Raise the hop limit.
 
-CONNECTIVITY    TOOK  TARGET
-failed (proxy)  <1ms  https://a.example
+proxy     http://proxy.example:3128, from /etc/environment
+
+CONNECTIVITY    VIA                        TARGET
+failed (proxy)  http://proxy.example:3128  https://a.example
     cause:  HTTP 407
     remedy: Give a password.
 
-proxy     http://proxy.example:3128, from /etc/environment
+0 of 1 checks passed, 1 failed. 1 went through the proxy, and 0 direct.
 
 EVIDENCE
 node      <script>alert(1)</script> = a�b

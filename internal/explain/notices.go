@@ -8,7 +8,7 @@ import (
 
 // Notices is what the polls for notices have found.
 type Notices struct {
-	// Success is that of the last poll. Known is set once one has succeeded.
+	// Success is that of the last poll. Known is set once the cloud has answered about any kind.
 	Success bool `json:"success"`
 	Known   bool `json:"known"`
 	Problem
@@ -27,7 +27,7 @@ func noticesOf(status *fact.NoticeStatus) *Notices {
 	if status == nil {
 		return nil
 	}
-	n := &Notices{Success: status.Success(), Known: status.Known, Problem: problemOf(status.Problem), At: status.At.UTC(), Pending: []Notice{}}
+	n := &Notices{Success: status.Success(), Known: status.Known != nil || status.Pending != nil, Problem: problemOf(status.Problem), At: status.At.UTC(), Pending: []Notice{}}
 	for _, notice := range status.Pending {
 		n.Pending = append(n.Pending, Notice{notice.Kind, notice.Event, notice.Deadline.UTC()})
 	}

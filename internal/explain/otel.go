@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
@@ -32,22 +33,26 @@ func otelCloudOf(cloud string) otelCloud {
 	}[cloud], otelCloud{provider: cloud})
 }
 
+// otelPlatform returns the provider's platform if the conventions have one for that cloud, else the cloud's virtual machine.
 func otelPlatform(provider string, cloud otelCloud) string {
 	return cmp.Or(map[string]string{
-		"eks": "aws_eks", "ecs": "aws_ecs", "lambda": "aws_lambda",
-		"gke": "gcp_kubernetes_engine", "cloud-run": "gcp_cloud_run", "cloud-functions": "gcp_cloud_functions", "app-engine": "gcp_app_engine",
-		"aks": "azure.aks", "container-apps": "azure.container_apps", "azure-functions": "azure.functions", "app-service": "azure.app_service",
-		"oke": "oracle_cloud_oke", "openshift": cloud.openShift,
-	}[provider], cloud.vm)
+		"aws/eks": "aws_eks", "aws/ecs": "aws_ecs", "aws/lambda": "aws_lambda",
+		"gcp/gke": "gcp_kubernetes_engine", "gcp/cloud-run": "gcp_cloud_run",
+		"gcp/cloud-functions": "gcp_cloud_functions", "gcp/app-engine": "gcp_app_engine",
+		"azure/aks": "azure.aks", "azure/container-apps": "azure.container_apps",
+		"azure/azure-functions": "azure.functions", "azure/app-service": "azure.app_service",
+		"oracle_cloud/oke": "oracle_cloud_oke", cloud.provider + "/openshift": cloud.openShift,
+	}[cloud.provider+"/"+provider], cloud.vm)
 }
 
 // writeOTel writes a value for OTEL_RESOURCE_ATTRIBUTES.
 func (r Report) writeOTel(w io.Writer) error {
+	// The SDKs read + as itself and the Collector as a space, so neither is left. Some SDKs decode nothing, so no more is escaped than must be.
+	relax := strings.NewReplacer("+", "%20", "%3A", ":", "%2F", "/", "%40", "@")
 	var pairs []string
 	add := func(key, value string) {
 		if value != "" {
-			// The SDKs read + as itself and the Collector as a space, so neither is left.
-			pairs = append(pairs, key+"="+strings.ReplaceAll(url.QueryEscape(value), "+", "%20"))
+			pairs = append(pairs, key+"="+relax.Replace(url.QueryEscape(value)))
 		}
 	}
 	cloud := otelCloudOf(r.Cloud)
@@ -56,8 +61,15 @@ func (r Report) writeOTel(w io.Writer) error {
 	add("cloud.region", r.Fields[fact.Region].Value)
 	add("cloud.availability_zone", r.Fields[fact.Zone].Value)
 	add("cloud.account.id", r.Fields[fact.AccountID].Value)
-	add("host.id", r.Fields[fact.InstanceID].Value)
-	add("host.type", r.Fields[fact.InstanceType].Value)
+	if slices.Contains([]string{"lambda", "cloud-run", "cloud-functions", "app-engine", "azure-functions"}, r.Provider) {
+		add("faas.instance", r.Fields[fact.InstanceID].Value)
+	} else if !r.hostHidden {
+		add("host.id", r.Fields[fact.InstanceID].Value)
+	}
+	if !r.hostHidden {
+		add("host.type", r.Fields[fact.InstanceType].Value)
+		add("host.image.id", r.Fields[fact.ImageID].Value)
+	}
 	if r.kubernetes {
 		add("k8s.cluster.name", r.Fields[fact.Cluster].Value)
 		add("k8s.node.name", r.Node)

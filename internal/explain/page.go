@@ -12,7 +12,8 @@ import (
 var pageSource string
 
 // Handler serves the report as a page, or with ?format= as JSON or text.
-func Handler(report func() Report) http.Handler {
+func Handler(whole func() Report) http.Handler {
+	report := func() Report { return whole().withoutUnusedLabels() }
 	// Parsed on first use: most exporters never show the page.
 	page := sync.OnceValue(func() *template.Template { return template.Must(template.New("page").Parse(pageSource)) })
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

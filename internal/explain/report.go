@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,8 +36,11 @@ type Report struct {
 	Notices     *Notices `json:"notices,omitempty"`
 	ReloadError string   `json:"reload_error,omitempty"`
 
-	kubernetes   bool
-	writeMetrics func(io.Writer) error
+	// Incomplete is set if detect has run out of retries, and that has left a label empty.
+	Incomplete bool `json:"incomplete,omitempty"`
+
+	kubernetes, hostHidden, providerUnknown bool
+	writeMetrics                            func(io.Writer) error
 }
 
 // Fields is a JSON object with a key for each field.
@@ -51,6 +55,9 @@ type Field struct {
 	Age       Seconds     `json:"age_seconds"`
 	Conflicts []Conflict  `json:"conflicts,omitempty"`
 	Hint      string      `json:"hint,omitempty"`
+
+	// unavailable is set on an empty field that no source here could give.
+	unavailable bool
 }
 
 // Tag is one of the allowed tags.
@@ -89,6 +96,8 @@ type EvidenceItem struct {
 	Source fact.Source `json:"source"`
 	Name   string      `json:"name"`
 	Value  string      `json:"value"`
+
+	unused bool
 }
 
 // Seconds is a duration that is a number in JSON and has a unit in text.
@@ -130,7 +139,8 @@ func New(in Input) Report {
 		Provider: s.Provider.Name, ProviderWhy: why(s.Provider), Cloud: s.Cloud.Name, CloudWhy: why(s.Cloud),
 		Node: s.Node, Success: in.Snapshot != nil && s.Success(), DetectedAt: s.At.UTC(), Age: age(s.At), Took: seconds(s.Took), Pending: in.Snapshot == nil || s.Restored,
 		Attempts: []Attempt{}, Evidence: []EvidenceItem{}, Network: in.Network,
-		Notices: noticesOf(s.NoticeStatus), kubernetes: s.Kubernetes, writeMetrics: in.WriteMetrics,
+		Notices: noticesOf(s.NoticeStatus), Incomplete: s.Incomplete,
+		kubernetes: s.Kubernetes, hostHidden: s.HostHidden, providerUnknown: s.ProviderUnknown(), writeMetrics: in.WriteMetrics,
 	}
 	if in.Snapshot != nil {
 		r.Warnings = s.Warnings
@@ -140,7 +150,7 @@ func New(in Input) Report {
 	}
 	for f := range fact.NumFields {
 		v := s.Fields[f]
-		field := Field{Name: f.String(), Value: v.Value, Source: v.Source, Stale: v.Stale, Age: age(v.Seen), Hint: v.Remedy}
+		field := Field{Name: f.String(), Value: v.Value, Source: v.Source, Stale: v.Stale, Age: age(v.Seen), Hint: v.Remedy, unavailable: v.Unavailable}
 		for _, c := range v.Conflicts {
 			field.Conflicts = append(field.Conflicts, Conflict(c))
 		}
@@ -153,7 +163,7 @@ func New(in Input) Report {
 		r.Attempts = append(r.Attempts, Attempt{a.Source, a.Target, a.Outcome, problemOf(&a.Problem), a.At.UTC(), seconds(a.Took), a.RetryAt.UTC()})
 	}
 	for _, c := range s.Evidence {
-		r.Evidence = append(r.Evidence, EvidenceItem(c))
+		r.Evidence = append(r.Evidence, EvidenceItem{c.Source, c.Name, c.Value, c.Unused})
 	}
 	return r
 }
@@ -170,6 +180,12 @@ func problemOf(p *fact.Problem) Problem {
 		return Problem{}
 	}
 	return Problem{p.Reason, p.Cause, p.Remedy}
+}
+
+// withoutUnusedLabels is for a page that anyone can open. A Node's other labels can name teams and customers.
+func (r Report) withoutUnusedLabels() Report {
+	r.Evidence = slices.DeleteFunc(slices.Clone(r.Evidence), func(item EvidenceItem) bool { return item.unused })
+	return r
 }
 
 // Healthy reports whether the detection has succeeded, the files are good, and every check passes.
@@ -200,10 +216,14 @@ func (r Report) detectionVerdict() string {
 		return "The first detection has not ended yet."
 	case !r.Success && failed == nil:
 		return "Detection failed: some labels are stale."
+	case r.providerUnknown:
+		return "Detection failed: without " + sources + ", the provider is unknown."
 	case !r.Success && r.Fields[fact.Region].Value == "":
 		return "Detection failed: without " + sources + ", the region is unknown."
 	case !r.Success:
 		return "Detection failed: without " + sources + ", some labels are stale."
+	case r.Incomplete:
+		return "Detection is incomplete: without " + sources + ", some labels are empty."
 	case failed != nil:
 		return "Detection succeeded without " + sources + "."
 	default:

@@ -8,6 +8,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
 const width = 80
@@ -22,23 +24,9 @@ func (r Report) WriteText(w io.Writer) error {
 	t.wrap("cloud     ", cmp.Or(r.Cloud, "none")+": "+r.CloudWhy)
 	t.wrap("node      ", cmp.Or(r.Node, "-"))
 
-	rows := []row{{cells: []string{"FIELD", "SOURCE", "AGE", "VALUE"}}}
-	for _, f := range r.Fields {
-		line := row{cells: []string{f.Name, "-", "-", "-"}, notes: []note{{"remedy", f.Hint}}}
-		if f.Value != "" {
-			line.cells = []string{f.Name, f.Source.String(), f.Age.String(), f.Value}
-		}
-		if f.Stale {
-			line.notes = append(line.notes, note{"stale", "kept while its source fails"})
-		}
-		for _, c := range f.Conflicts {
-			line.notes = append(line.notes, note{"but", c.Source.String() + " says " + c.Value})
-		}
-		rows = append(rows, line)
-	}
-	t.table(rows)
+	t.fields(r.Fields)
 
-	rows = []row{{cells: []string{"SOURCE", "TAG"}}}
+	rows := []row{{cells: []string{"SOURCE", "TAG"}}}
 	for _, tag := range r.Tags {
 		rows = append(rows, row{cells: []string{cmp.Or(tag.Source.String(), "-"), tag.Key + "=" + tag.Value}})
 	}
@@ -66,6 +54,45 @@ func (r Report) WriteText(w io.Writer) error {
 	}
 	_, err := io.WriteString(w, t.String())
 	return err
+}
+
+// fields writes what was found, then each gap that has a remedy, and then only the names of the rest.
+func (t *text) fields(fields Fields) {
+	rows := []row{{cells: []string{"FIELD", "SOURCE", "AGE", "VALUE"}}}
+	var gaps []row
+	var unavailable, flags []string
+	for i, f := range fields {
+		switch {
+		case f.Value != "":
+			rows = append(rows, f.row())
+		case f.Hint != "" && !f.unavailable:
+			gaps = append(gaps, row{cells: []string{f.Name, "-", "-", "-"}, notes: []note{{"remedy", f.Hint}}})
+		default:
+			unavailable = append(unavailable, f.Name)
+			if field := fact.Field(i); field.Primary() {
+				flags = append(flags, "--"+field.Flag())
+			}
+		}
+	}
+	t.table(append(rows, gaps...))
+	if unavailable != nil {
+		t.WriteString("\n")
+		t.wrap("empty     ", strings.Join(unavailable, ", ")+": no source here has a value.")
+	}
+	if flags != nil {
+		t.wrap("          ", "To give one yourself: "+strings.Join(flags, ", ")+".")
+	}
+}
+
+func (f Field) row() row {
+	line := row{cells: []string{f.Name, f.Source.String(), f.Age.String(), f.Value}}
+	if f.Stale {
+		line.notes = append(line.notes, note{"stale", "kept while its source fails"})
+	}
+	for _, c := range f.Conflicts {
+		line.notes = append(line.notes, note{"but", c.Source.String() + " says " + c.Value})
+	}
+	return line
 }
 
 func (t Problem) outcome(outcome string) string {

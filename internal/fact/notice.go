@@ -24,6 +24,8 @@ type Notice struct {
 	Event string
 	// ID is empty where the cloud gives none. It is never shown.
 	ID string
+	// Path is the one that announced it, on a cloud that has several.
+	Path string
 	// Deadline is zero if it is not known.
 	Deadline time.Time
 }
@@ -34,16 +36,23 @@ type NoticeSource struct {
 	Name     string
 	Kinds    []NoticeKind
 	Interval time.Duration
-	// Poll returns what is pending. With an error it may return part of that. It
-	// keeps state such as a token, so calls must not overlap.
-	Poll func(ctx context.Context) ([]Notice, error)
+	// Poll keeps state such as a token, so calls must not overlap. With an error, it returns what it did find.
+	Poll func(ctx context.Context) (Poll, error)
+}
+
+// Poll is what one poll has found.
+type Poll struct {
+	Notices []Notice
+	// These matter only if the poll has failed: Answered has the paths that did
+	// not, and Unsure the kinds that the others can announce.
+	Answered []string
+	Unsure   []NoticeKind
 }
 
 // NoticeStatus is what the polls have found. It is never changed once made.
 type NoticeStatus struct {
-	Kinds []NoticeKind
-	// Known is set once a poll has succeeded.
-	Known   bool
+	// Known has the kinds about which the cloud has answered.
+	Known   []NoticeKind
 	Pending []Notice
 	// Seen counts the distinct notices of each kind.
 	Seen map[NoticeKind]int
@@ -54,5 +63,5 @@ type NoticeStatus struct {
 
 // Success reports whether the last poll succeeded.
 func (s *NoticeStatus) Success() bool {
-	return s.Known && s.Problem == nil
+	return !s.At.IsZero() && s.Problem == nil
 }

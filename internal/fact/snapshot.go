@@ -24,6 +24,12 @@ type Snapshot struct {
 	Kubernetes bool
 	// Managed is set on a managed Kubernetes service, whose clusters all have a name.
 	Managed bool
+	// HostHidden is set in a container whose instance ID is not that of a host of the user's.
+	HostHidden bool
+	// NodeUnread is set if the GET of the Node has failed.
+	NodeUnread bool
+	// Incomplete is set if a one-shot detection has run out of retries, and that has left a label empty.
+	Incomplete bool
 
 	Evidence []EvidenceItem
 	Attempts []Attempt
@@ -42,11 +48,17 @@ type Snapshot struct {
 	Took time.Duration
 }
 
-// Success is false if a label of cloud_provider_info is stale, or if a source
-// failed and the region is empty.
+// Success is false if a label of cloud_provider_info is stale, if a source
+// failed and the region is empty, or if the provider is unknown.
 func (s *Snapshot) Success() bool {
 	anyFailed := slices.ContainsFunc(s.Attempts, func(a Attempt) bool { return a.Outcome == Failed })
-	return !s.HasStale() && (!anyFailed || s.Fields[Region].Value != "")
+	regionLost := anyFailed && s.Fields[Region].Value == ""
+	return !s.HasStale() && !regionLost && !s.ProviderUnknown()
+}
+
+// ProviderUnknown reports whether the provider is only a fallback, which the Node might have corrected.
+func (s *Snapshot) ProviderUnknown() bool {
+	return s.NodeUnread && s.Provider.Fallback
 }
 
 // HasStale reports whether a label of cloud_provider_info is stale.
@@ -62,7 +74,7 @@ func (s *Snapshot) HasStale() bool {
 func (s *Snapshot) FillFromMemory() {
 	for f, field := range s.Memory.Fields() {
 		if field.Value == "" {
-			field.Remedy = s.Fields[f].Remedy
+			field.Remedy, field.Unavailable = s.Fields[f].Remedy, s.Fields[f].Unavailable
 		}
 		s.Fields[f] = field
 	}
@@ -135,8 +147,10 @@ func (s *Snapshot) Values() Values {
 type Choice struct {
 	Name string
 	Why  string
-	// Source gave the evidence for the choice. It is NoSource for a fallback.
+	// Source gave the evidence for the choice.
 	Source Source
+	// Fallback is set on a provider that is only the cloud's name, or generic.
+	Fallback bool
 	// Stale is set when only kept evidence supports the choice.
 	Stale bool
 }
@@ -153,6 +167,8 @@ type Value struct {
 	Conflicts []Conflict
 	// Remedy says how to fill a field that is empty.
 	Remedy string
+	// Unavailable is set on an empty field that no source here could give.
+	Unavailable bool
 }
 
 // Conflict is a value that lost to another.
@@ -166,6 +182,8 @@ type EvidenceItem struct {
 	Source Source
 	Name   string
 	Value  string
+	// Unused marks a Node label that has given no result.
+	Unused bool
 }
 
 // Outcome is how an attempt ended.

@@ -30,7 +30,7 @@ func (t Tag) Label() string {
 // Tags has an entry for each allowed key, in order. A tag that the machine lacks is empty.
 type Tags []Tag
 
-// AllowTags returns empty tags with these keys, without blank ones.
+// AllowTags returns empty tags with these keys, without blank or repeated ones.
 func AllowTags(keys []string) (Tags, error) {
 	var tags Tags
 	for _, key := range keys {
@@ -38,14 +38,15 @@ func AllowTags(keys []string) (Tags, error) {
 		if err := CheckValue(tag.Key); err != nil {
 			return nil, fmt.Errorf("a key %w", err)
 		}
+		if tag.Key == "" || tags.Allows(tag.Key) {
+			continue
+		}
 		for _, other := range tags {
 			if other.Label() == tag.Label() {
 				return nil, fmt.Errorf("the keys %q and %q would both be the label %s", other.Key, tag.Key, tag.Label())
 			}
 		}
-		if tag.Key != "" {
-			tags = append(tags, tag)
-		}
+		tags = append(tags, tag)
 		if len(tags) > MaxTags {
 			return nil, fmt.Errorf("more than %d keys are given", MaxTags)
 		}

@@ -47,6 +47,14 @@ type Doer interface {
 	Do(req *http.Request) (*http.Response, error)
 }
 
+// DoerFunc is a function that serves as a Doer.
+type DoerFunc func(req *http.Request) (*http.Response, error)
+
+// Do calls f.
+func (f DoerFunc) Do(req *http.Request) (*http.Response, error) {
+	return f(req)
+}
+
 // Client sends requests of one kind on behalf of one detection.
 type Client struct {
 	Transport http.RoundTripper

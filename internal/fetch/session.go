@@ -18,7 +18,7 @@ const LinkLocal = "http://169.254.169.254"
 // request has timed out it sends no other, so that a service which hangs takes
 // one timeout however much there was to ask.
 type Session struct {
-	client   Doer
+	client   Client
 	endpoint *url.URL
 	down     atomic.Pointer[fact.Problem]
 	stalled  atomic.Pointer[fact.Problem]
@@ -26,35 +26,56 @@ type Session struct {
 
 // NewSession returns a session that sends through client. If endpoint is not
 // nil, every request goes there, whichever address it names.
-func NewSession(client Doer, endpoint *url.URL) *Session {
+func NewSession(client Client, endpoint *url.URL) *Session {
 	return &Session{client: client, endpoint: endpoint}
 }
 
 // Do sends a request. Its error is a *fact.Problem.
 func (s *Session) Do(req *http.Request) (*http.Response, error) {
-	return s.send(req, &s.down)
+	return s.send(s.client, req, &s.down)
 }
 
 // Try is Do for a request whose timeout does not prove that the service is down. A
 // timeout then stops only later calls of Try.
 func (s *Session) Try(req *http.Request) (*http.Response, error) {
-	return s.send(req, &s.stalled)
+	return s.send(s.client, req, &s.stalled)
 }
 
-func (s *Session) send(req *http.Request, timedOut *atomic.Pointer[fact.Problem]) (*http.Response, error) {
+// WithoutTimeout returns a client of the session for a request that may take as long as its context allows.
+func (s *Session) WithoutTimeout() Doer {
+	client := s.client
+	client.Timeout = 0
+	return DoerFunc(func(req *http.Request) (*http.Response, error) { return s.send(client, req, &s.down) })
+}
+
+// ForgetTimeout lets the session send again after a request has timed out.
+func (s *Session) ForgetTimeout() {
+	if p := s.down.Load(); p != nil && p.Reason == fact.Timeout {
+		s.down.Store(nil)
+	}
+}
+
+func (s *Session) send(client Client, req *http.Request, timedOut *atomic.Pointer[fact.Problem]) (*http.Response, error) {
 	if p := cmp.Or(s.down.Load(), timedOut.Load()); p != nil {
 		return nil, p
 	}
 	if s.endpoint != nil {
-		req = req.Clone(req.Context())
-		req.Host, req.URL.Scheme, req.URL.Host = "", s.endpoint.Scheme, s.endpoint.Host
-		req.URL.Path, req.URL.RawPath = strings.TrimSuffix(s.endpoint.Path, "/")+req.URL.Path, ""
+		req = Redirect(req, s.endpoint)
 	}
-	resp, err := s.client.Do(req)
+	resp, err := client.Do(req)
 	if p := fact.ProblemOf(err); p != nil && p.Reason == fact.Timeout {
 		timedOut.CompareAndSwap(nil, p)
 	}
 	return resp, err
+}
+
+// Redirect returns a copy of a request that goes to the same path below another base URL.
+func Redirect(req *http.Request, base *url.URL) *http.Request {
+	req = req.Clone(req.Context())
+	u := req.URL
+	req.Host, u.Scheme, u.Host = "", base.Scheme, base.Host
+	u.Path, u.RawPath = strings.TrimSuffix(base.Path, "/")+u.Path, strings.TrimSuffix(base.EscapedPath(), "/")+u.EscapedPath()
+	return req
 }
 
 // GiveUp answers every later request with p, without sending it.

@@ -2,8 +2,13 @@ package fetch
 
 import (
 	"context"
+	"errors"
 	"net"
 	"net/http"
+	"net/netip"
+	"slices"
+	"strconv"
+	"syscall"
 	"time"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
@@ -33,6 +38,30 @@ func NewTransport(dial Dialer) *http.Transport {
 		// It is pooled all the same, and no request will ever come to close it.
 		IdleConnTimeout: 3 * time.Second,
 	}
+}
+
+// WithIPv6Fallback returns a dialer that connects to ipv6 in place of a link-local
+// IPv4 address to which there is no route. If that fails too, the first error stands.
+func WithIPv6Fallback(dial Dialer, ipv6 string) Dialer {
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := dial(ctx, network, address)
+		target, _ := netip.ParseAddrPort(address)
+		if ipv6 == "" || !isNoRoute(err) || !target.Addr().Is4() || !target.Addr().IsLinkLocalUnicast() {
+			return conn, err
+		}
+		if conn, ipv6Err := dial(ctx, network, net.JoinHostPort(ipv6, strconv.Itoa(int(target.Port())))); ipv6Err == nil {
+			return conn, nil
+		}
+		return nil, err
+	}
+}
+
+func isNoRoute(err error) bool {
+	const windowsNoNetwork, windowsNoHost = 10051, 10065
+	errno, _ := errors.AsType[syscall.Errno](err)
+	return slices.Contains([]syscall.Errno{
+		syscall.ENETUNREACH, syscall.EHOSTUNREACH, syscall.EADDRNOTAVAIL, syscall.EAFNOSUPPORT, windowsNoNetwork, windowsNoHost,
+	}, errno)
 }
 
 // OrHostTransport returns t, unless the host has a replacement for the network.

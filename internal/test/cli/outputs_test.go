@@ -28,11 +28,11 @@ func TestEnvOutputIsReadBackByAShell(t *testing.T) {
 func TestOTelOutputIsReadBackByTheSDK(t *testing.T) {
 	for platform, want := range map[string]string{
 		"eks": "cloud.account.id=012345678901 cloud.availability_zone=eu-west-1b cloud.platform=aws_eks cloud.provider=aws cloud.region=eu-west-1 " +
-			"host.id=i-0a1b2c3d4e5f60718 host.type=m7g.large k8s.cluster.name=" + awkward + " k8s.node.name=ip-10-0-1-17 ",
+			"host.id=i-0a1b2c3d4e5f60718 host.image.id=ami-0c1f7b7e host.type=m7g.large k8s.cluster.name=" + awkward + " k8s.node.name=ip-10-0-1-17 ",
 		"openshift":    "cloud.platform=aws_openshift ",
 		"k3s":          "cloud.platform=hetzner.cloud_server cloud.provider=hetzner ",
 		"azure":        "cloud.platform=azure.vm cloud.provider=azure cloud.region=westeurope host.id=02aab8a4-74ef-476e-8182-f6d2ba4166a6 host.type=Standard_D4s_v5 .",
-		"ecs-ec2":      "cloud.platform=aws_ecs cloud.provider=aws cloud.region=eu-west-1 host.id=i-0a1b2c3d4e5f60718 host.type=m7g.large .",
+		"ecs-ec2":      "cloud.platform=aws_ecs cloud.provider=aws cloud.region=eu-west-1 host.id=i-0a1b2c3d4e5f60718 host.image.id=ami-0c1f7b7e host.type=m7g.large .",
 		"digitalocean": "^cloud.provider=digitalocean cloud.region=ams3 ",
 		"generic":      "^.",
 	} {

@@ -99,7 +99,7 @@ func (i EC2) API() http.HandlerFunc {
 			EC2Error(http.StatusUnauthorized, "AuthFailure")(w, r)
 			return
 		}
-		if r.FormValue("Action") != "DescribeInstances" || r.FormValue("Filter.1.Name") != "instance-id" {
+		if r.FormValue("Action") != "DescribeInstances" || r.FormValue("Filter.1.Name") != "instance-id" || r.FormValue("InstanceId.1") == "" {
 			EC2Error(http.StatusBadRequest, "InvalidAction")(w, r)
 			return
 		}

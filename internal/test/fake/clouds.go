@@ -24,7 +24,7 @@ func Clouds() map[string]Machine {
 			"/metadata/v1/instance": `{"id":"0717_e21b","crn":"crn:v1:bluemix:public:is:us-south-1:a/aa2432b1::instance:0717_e21b",` +
 				`"zone":{"name":"us-south-1"},"profile":{"name":"bx2-4x16"},"image":{"id":"r006-9aaf"}}`,
 		}))
-	ibm.Args = []string{"--metadata.probe=always"} // no firmware names it
+	ibm.DMI["chassis_vendor"] = "IBM:Cloud Compute Server 1.0:bx2-4x16"
 	hetzner := machine("sys_vendor", "Hetzner", likeEC2(Files{
 		"instance-id": "42424242", "region": "eu-central", "availability-zone": "fsn1-dc14",
 	}.Under("/hetzner/v1/metadata/")))

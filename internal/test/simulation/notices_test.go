@@ -186,7 +186,7 @@ func TestAzuresFirstAnswerMayTakeTwoMinutes(t *testing.T) {
 		p.want(t, "cloud_provider_detection_success 1")
 		time.Sleep(120 * time.Second)
 		p.want(t, "cloud_provider_notice_poll_success 1")
-		time.Sleep(6 * time.Second) // later answers get the usual second
+		time.Sleep(16 * time.Second) // later answers get 10 s
 		p.want(t, "cloud_provider_notice_poll_success 0")
 	})
 }

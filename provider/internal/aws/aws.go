@@ -2,7 +2,6 @@
 package aws
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
@@ -19,6 +18,12 @@ var (
 	nitro = platform.Any(platform.DMI(platform.SysVendor, "Amazon EC2"), platform.DMI(platform.BIOSVendor, "Amazon EC2"))
 )
 
+// Outscale marks a machine of that cloud, which imitates EC2's service and providerID.
+var Outscale = platform.Any(platform.DMI(platform.SysVendor, "3DS Outscale"), platform.LabelPrefix("topology.bsu.csi.outscale.com/"),
+	platform.When(fact.Node, "the Node's instance type is one of Outscale's", func(e *platform.Evidence) bool {
+		return strings.HasPrefix(e.Node.Values()[fact.InstanceType], "tinav")
+	}))
+
 // Cloud returns AWS.
 func Cloud() platform.Cloud {
 	return platform.Cloud{
@@ -29,11 +34,13 @@ func Cloud() platform.Cloud {
 		ProviderID: fact.NewPattern(`^(?:aws://.*[/-])?(?P<instance_id>i-[0-9a-z]+)$|^aws://`),
 		NodeMarker: platform.LabelIs("juju.io/cloud", "ec2"),
 		RuledOut: platform.Any(
-			platform.DMI(platform.SysVendor, "3DS Outscale"), platform.DMI(platform.SysVendor, "e24cloud"), platform.DMI(platform.SysVendor, "Tilaa"),
+			Outscale,
+			platform.DMI(platform.SysVendor, "e24cloud"), platform.DMI(platform.SysVendor, "Tilaa"),
 			platform.DMIMatches(platform.ChassisAssetTag, "zstack.io", func(tag string) bool { return strings.HasSuffix(tag, "zstack.io") })),
 		Ask:             ask,
+		IPv6:            "fd00:ec2::254",
 		MayAsk:          platform.Variable(endpointVariable),
-		NoService:       platform.Any(fargate, disabled),
+		NoService:       platform.Any(fargate, managedInstance, disabled),
 		NodeKinds:       []platform.NodeKind{hybridNode, fargateNode, hyperPodNode},
 		NodeValues:      nodeValues,
 		UnreachableHint: unreachableHint,
@@ -56,12 +63,8 @@ var providerIDZone = fact.NewPattern(`^aws://[^/]*/(?:(?P<zone>[a-z][a-z-]+-\d[a
 
 func nodeValues(node platform.Node, values fact.Values) fact.Values {
 	values = values.Or(providerIDZone.Extract(node.ProviderID))
-	capacity := cmp.Or(platform.CapacityType(node.Label("eks.amazonaws.com/capacityType")), platform.CapacityType(node.Label("node-lifecycle")))
-	if node.Label("node-role.kubernetes.io/spot-worker") == "true" { // kOps
-		capacity = fact.Spot
-	}
 	return values.Or(fact.Values{
-		fact.Region: regionShape.Find(values[fact.Zone]), fact.CapacityType: capacity,
+		fact.Region: regionShape.Find(values[fact.Zone]),
 		fact.ZoneID: node.Label("topology.k8s.aws/zone-id"), fact.ImageID: node.Label("eks.amazonaws.com/nodegroup-image"),
 	})
 }
@@ -100,7 +103,7 @@ func unreachableHint(e *platform.Evidence) string {
 	if e.InPod {
 		hint = "Check that the instance's metadata service is enabled, and that the pod's NetworkPolicy allows 169.254.169.254:80."
 	}
-	return hint + " On an IPv6-only network, set AWS_EC2_METADATA_SERVICE_ENDPOINT_MODE=IPv6. To do without the service, set --metadata.probe=never."
+	return hint + " On an IPv6-only network, enable the service's IPv6 endpoint and set AWS_EC2_METADATA_SERVICE_ENDPOINT_MODE=IPv6. To do without the service, set --metadata.probe=never."
 }
 
 func isRegion(name string) bool {

@@ -30,6 +30,10 @@ func ECS() platform.Distribution {
 	}
 }
 
+var managedInstance = platform.When(fact.Task, "a task on ECS Managed Instances cannot reach it", func(e *platform.Evidence) bool {
+	return e.Provider == ecs && launchType(e) == "MANAGED_INSTANCES"
+})
+
 // launchType is "" if neither the endpoint nor the variable gives it.
 func launchType(e *platform.Evidence) string {
 	if variable, ok := strings.CutPrefix(e.Env("AWS_EXECUTION_ENV"), "AWS_ECS_"); ok {

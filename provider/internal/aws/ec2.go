@@ -39,11 +39,15 @@ func describeInstance(ctx context.Context, q platform.Query) (platform.Answer, e
 	// The client must never be stored in an interface: the linker would then
 	// keep all of its methods, and triple the size of the binary.
 	out, err := ec2.NewFromConfig(cfg).DescribeInstances(ctx, &ec2.DescribeInstancesInput{
+		// While a zone is disrupted, only a call that names the instance works.
+		InstanceIds: []string{id},
 		// A filtered call draws on the larger of EC2's two rate limits.
 		Filters:                 []types.Filter{{Name: aws.String("instance-id"), Values: []string{id}}},
 		IncludeManagedResources: aws.Bool(true), // Auto Mode's instances are hidden otherwise
 	})
-	if err != nil {
+	if apiErr, ok := errors.AsType[smithy.APIError](err); ok && apiErr.ErrorCode() == "InvalidInstanceID.NotFound" {
+		return platform.Answer{}, notListedYet()
+	} else if err != nil {
 		return platform.Answer{}, explainEC2(q.Evidence, err, watcher.Problem("EC2 DescribeInstances"))
 	}
 	if out.Reservations == nil {
@@ -56,9 +60,14 @@ func describeInstance(ctx context.Context, q platform.Query) (platform.Answer, e
 			}
 		}
 	}
-	return platform.Answer{}, &fact.Problem{
-		Cause: "EC2 DescribeInstances does not list this instance", Status: http.StatusOK,
-		Remedy: "Use a role in the account that owns the node.",
+	return platform.Answer{}, notListedYet()
+}
+
+// notListedYet is no failure: the API is eventually consistent.
+func notListedYet() error {
+	return &fact.Problem{
+		Cause: "EC2 DescribeInstances does not list this instance yet", Status: http.StatusOK,
+		Remedy: "A new instance can take a few minutes to appear, and EC2 is asked again. If it never does, the role is in another account.",
 	}
 }
 

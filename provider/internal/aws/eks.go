@@ -12,7 +12,8 @@ var (
 		`api\.amazonwebservices\.(?:com\.cn|eu)|c2s\.ic\.gov|sc2s\.sgov\.gov|cloud\.adc-e\.uk|csp\.hci\.ic\.gov)/id/`)
 
 	hyperPodNode = platform.NodeKind{Name: "hyperpod", Sign: platform.Any(
-		platform.NodeName(fact.NewPattern(`^hyperpod-i-[0-9a-f]+$`), "SageMaker HyperPod's"),
+		platform.NameOfUnreadNode(fact.NewPattern(`^hyperpod-i-[0-9a-f]+$`), "SageMaker HyperPod's"),
+		platform.LabelIs("sagemaker.amazonaws.com/compute-type", "hyperpod"),
 		platform.When(fact.Node, "the Node's providerID is SageMaker HyperPod's", func(e *platform.Evidence) bool {
 			return strings.Contains(e.Node.ProviderID, "/sagemaker/cluster/")
 		}))}
@@ -21,7 +22,7 @@ var (
 		platform.LabelIs("eks.amazonaws.com/compute-type", "hybrid"))}
 	fargateNode = platform.NodeKind{Name: "fargate", Sign: platform.Any(
 		platform.LabelIs("eks.amazonaws.com/compute-type", "fargate"),
-		platform.NodeName(fact.NewPattern(`^fargate-(ip-|\d)`), "Fargate's"),
+		platform.NameOfUnreadNode(fact.NewPattern(`^fargate-(ip-|\d)`), "Fargate's"),
 		platform.When(fact.Node, "the Node's providerID is Fargate's", func(e *platform.Evidence) bool {
 			return strings.Contains(e.Node.ProviderID, "/fargate-")
 		}))}

@@ -73,7 +73,7 @@ func ask(ctx context.Context, e *platform.Evidence, session *fetch.Session) (pla
 		tags = append(tags, tag{key, func() string { return r.Want("tags/instance/"+key, nil) }})
 	}
 	answer.Values[fact.Cluster], answer.Proves = clusterFromTags(tags)
-	answer.Tags = platform.ReadTags(r, "tags/instance/", list, e.AllowedTags)
+	answer.Tags = platform.ReadTags(r, list, func(key string) string { return "tags/instance/" + key }, e.AllowedTags) // the SDK escapes a path
 	return answer, r.Err()
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
@@ -27,7 +28,7 @@ func newPoll(e *platform.Evidence) platform.PollFunc {
 	}
 	base = strings.TrimSuffix(cmp.Or(e.Env(endpointVariable), base), "/") + "/latest/"
 	var token platform.CachedToken
-	return func(ctx context.Context, session *fetch.Session) ([]fact.Notice, error) {
+	return func(ctx context.Context, session *fetch.Session) (fact.Poll, error) {
 		gate := &tokenGate{session: session, inPod: e.InPod}
 		renew := func() (string, error) {
 			value, err := fetch.SessionToken(ctx, gate, base+"api/token", http.Header{tokenHeader + "-Ttl-Seconds": {platform.TokenSeconds}})
@@ -46,15 +47,18 @@ func newPoll(e *platform.Evidence) platform.PollFunc {
 				return reply.Text(), err
 			})
 		}
-		missing := []int{http.StatusNotFound}
-		found, answered, err := platform.ReadNotices(get,
-			platform.NoticePath{Path: "meta-data/spot/instance-action", Parse: parseSpot, NothingOn: missing},
-			platform.NoticePath{Path: "meta-data/events/recommendations/rebalance", Parse: parseRebalance, NothingOn: missing},
-			platform.NoticePath{Path: "meta-data/events/maintenance/scheduled", Parse: parseEvents, NothingOn: missing},
-			platform.NoticePath{Path: "meta-data/autoscaling/target-lifecycle-state", Parse: parseLifecycle, NothingOn: missing})
-		if err == nil && !answered { // 404 to everything could be another server
-			_, err = get("dynamic/instance-identity/document")
+		prove := func() error {
+			_, err := get("dynamic/instance-identity/document")
+			return err
 		}
+		path := func(name string, parse func(string) ([]fact.Notice, bool), kinds ...fact.NoticeKind) platform.NoticePath {
+			return platform.NoticePath{Path: "meta-data/" + name, Kinds: kinds, Parse: parse, NothingOn: []int{http.StatusNotFound}}
+		}
+		found, err := platform.ReadNotices(session, get, prove,
+			path("spot/instance-action", parseSpot, fact.Preemption),
+			path("events/recommendations/rebalance", parseRebalance, fact.Rebalance),
+			path("events/maintenance/scheduled", parseEvents, fact.Termination, fact.Reboot, fact.Maintenance),
+			path("autoscaling/target-lifecycle-state", parseLifecycle, fact.Termination))
 		if p := fact.ProblemOf(err); p != nil && p.Reason == fact.HopLimit {
 			err = p.WithRemedy("Raise the hop limit (aws ec2 modify-instance-metadata-options --http-put-response-hop-limit 2), or run on the host's network.")
 		}
@@ -103,7 +107,7 @@ func parseEvents(text string) ([]fact.Notice, bool) {
 var lifecycleState = fact.NewPattern(`^[A-Za-z:]+$`)
 
 func parseLifecycle(state string) ([]fact.Notice, bool) {
-	if state == "Terminated" || state == "Warmed:Terminated" {
+	if slices.Contains([]string{"Terminated", "Warmed:Terminated", "Warmed:Stopped", "Warmed:Hibernated"}, state) {
 		return []fact.Notice{{Kind: fact.Termination, Event: "Auto Scaling " + state}}, true
 	}
 	return nil, lifecycleState.Matches(state)

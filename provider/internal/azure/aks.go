@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
@@ -30,7 +31,7 @@ func AKS() platform.Distribution {
 		Name: "aks", Cloud: "azure", Managed: true,
 		Marker: platform.Any(platform.Label("kubernetes.azure.com/node-image-version"), platform.Label("kubernetes.azure.com/agentpool"),
 			platform.Label("kubernetes.azure.com/mode"), platform.LabelIs("kubernetes.azure.com/managedby", "aks"),
-			virtualNode.Marker, platform.Issuer(aksIssuer, "AKS"), platform.Proof("aks", "the machine has an aks-managed tag")),
+			virtualNode.Marker, platform.Issuer(aksIssuer, "AKS"), platform.WeakProof("aks", "the machine has an aks-managed tag")),
 		PoolLabels: []string{"kubernetes.azure.com/agentpool", "agentpool"},
 		Object: &platform.Object{
 			Ref: platform.ConfigMap("kube-public", "aks-cluster-metadata"), Gives: []fact.Field{fact.Cluster, fact.AccountID},
@@ -39,19 +40,18 @@ func AKS() platform.Distribution {
 	}
 }
 
-// readAKSTag adds what one of the machine's tags says about AKS to an answer.
-func readAKSTag(answer *platform.Answer, key, value string) {
-	name, managed := strings.CutPrefix(strings.ToLower(key), "aks-managed-")
-	if !managed {
-		return
+// readAKSTags returns what the machine's tags say about AKS, and whether it has any of AKS's.
+func readAKSTags(tags iter.Seq2[string, string]) (values fact.Values, found bool) {
+	for key, value := range tags {
+		name, managed := strings.CutPrefix(strings.ToLower(key), "aks-managed-")
+		found = found || managed
+		if managed && name == "cluster-name" {
+			values[fact.Cluster] = value
+		} else if managed && name == "poolname" {
+			values[fact.NodePool] = value
+		}
 	}
-	answer.Proves = "aks"
-	switch name {
-	case "cluster-name":
-		answer.Values[fact.Cluster] = value
-	case "poolname":
-		answer.Values[fact.NodePool] = value
-	}
+	return values, found
 }
 
 // namesInGroups parses the cluster's name from each source that has the node resource group.

@@ -89,9 +89,8 @@ func normalize(_ *platform.Evidence, values *fact.Values) {
 
 func nodeValues(node platform.Node, values fact.Values) fact.Values {
 	return values.Or(fact.Values{
-		fact.CapacityType: platform.CapacityType(node.Label("kubernetes.azure.com/scalesetpriority", "kubernetes.azure.com/priority")),
-		fact.ImageID:      node.Label("kubernetes.azure.com/node-image-version"),
-		fact.FaultDomain:  faultDomain.Find(values[fact.Zone]),
+		fact.ImageID:     node.Label("kubernetes.azure.com/node-image-version"),
+		fact.FaultDomain: faultDomain.Find(values[fact.Zone]),
 	})
 }
 
@@ -105,6 +104,7 @@ func candidatesOf(e *platform.Evidence) []platform.Candidate {
 	}
 	if e.Provider == "aks" {
 		region := cmp.Or(e.Metadata.Values[fact.Region], e.Node.Values()[fact.Region], token[fact.Region], file[fact.Region])
+		candidates = append(candidates, platform.Candidate{Source: fact.Metadata, Values: detailsOf(e).aks})
 		candidates = append(candidates, namesInGroups(e, region, string(s.config.ResourceGroup))...)
 	}
 	return candidates

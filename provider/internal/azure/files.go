@@ -76,6 +76,7 @@ func ReadFiles(settings provider.Settings, watch func(paths ...string)) (config.
 	if _, known := knownAs(string(c.Cloud)); !known && c.Cloud != "" && !c.Cloud.is(stackCloud) {
 		s.warn("cloud is not a name that is known; Azure Stack Hub's is " + stackCloud)
 	}
+	s.warnOfGaps(settings.Getenv)
 	if path := string(c.AADClientCertPath); c.AADClientSecret == "" && path != "" {
 		watch(path)
 		// A node's own azure.json names a file beside it, which a pod may not have.
@@ -86,6 +87,21 @@ func ReadFiles(settings provider.Settings, watch func(paths ...string)) (config.
 		}
 	}
 	return s, nil
+}
+
+// warnOfGaps names what a sign-in on Stack Hub would lack. The file's other keys are of use without one.
+func (s *setup) warnOfGaps(getenv func(string) string) {
+	c := s.config
+	isHub := c.Cloud.is(stackCloud) && !c.DisableAzureStackCloud.is("true") || c.IdentitySystem.is("adfs") || c.TenantID.is("adfs")
+	if isHub && cmp.Or(s.endpoint, s.file.resourceManager, string(c.ResourceManagerEndpoint)) == "" {
+		s.warn("Stack Hub's Resource Manager endpoint is not given, so it cannot be asked; " +
+			"set resourceManagerEndpoint, --azure.resource-manager-endpoint or --azure.environment-file")
+	}
+	secrets := cmp.Or(string(c.AADClientSecret), string(c.AADClientCertPath),
+		getenv("AZURE_CLIENT_SECRET"), getenv("AZURE_CLIENT_CERTIFICATE_PATH"), getenv("AZURE_FEDERATED_TOKEN_FILE"))
+	if c.AADClientID != "" && secrets == "" {
+		s.warn("aadClientId is set, but aadClientSecret and aadClientCertPath are empty, so that client cannot sign in")
+	}
 }
 
 func (s *setup) warn(aboutAzureJSON string) {

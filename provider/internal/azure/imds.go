@@ -36,6 +36,8 @@ type details struct {
 	resourceGroup, resourceID string
 	// emptyPriority is set if the reply has the key priority, with no value.
 	emptyPriority bool
+	// aks has the values of tags that count only on AKS, since a user can set them.
+	aks fact.Values
 }
 
 func (details) IsDetails() {}
@@ -89,6 +91,7 @@ func newestVersion(body []byte) string {
 }
 
 func (c compute) answer() platform.Answer {
+	aks, hasAKSTag := readAKSTags(c.tags)
 	answer := platform.Answer{
 		Values: fact.Values{
 			fact.Region: spellRegion(c.Location), fact.Zone: spellZone(c.Location, string(c.Zone)), fact.InstanceType: c.VMSize,
@@ -98,14 +101,14 @@ func (c compute) answer() platform.Answer {
 		Kind: c.AzEnvironment,
 		Details: details{
 			name: c.Name, resourceGroup: c.ResourceGroupName, resourceID: c.ResourceID,
-			emptyPriority: c.Priority != nil && *c.Priority == "",
+			emptyPriority: c.Priority != nil && *c.Priority == "", aks: aks,
 		},
 	}
 	if c.Priority != nil {
 		answer.Values[fact.CapacityType] = platform.CapacityType(*c.Priority)
 	}
-	for name, value := range c.tags {
-		readAKSTag(&answer, name, value)
+	if hasAKSTag {
+		answer.Proves = "aks"
 	}
 	return answer
 }

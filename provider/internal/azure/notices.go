@@ -18,18 +18,20 @@ func notices() *platform.Notices {
 		Kinds: []fact.NoticeKind{fact.Preemption, fact.Termination, fact.Reboot, fact.Maintenance},
 		// The first request switches Scheduled Events on, which takes this long.
 		FirstTimeout: 2 * time.Minute,
-		NewPoll:      newPoll,
+		// Later answers are sometimes slow too.
+		Timeout: 10 * time.Second,
+		NewPoll: newPoll,
 	}
 }
 
 // newPoll only ever sends a GET. A POST to this path would approve an event for every VM that it names.
 func newPoll(e *platform.Evidence) platform.PollFunc {
 	name := detailsOf(e).name
-	return func(ctx context.Context, session *fetch.Session) ([]fact.Notice, error) {
+	return func(ctx context.Context, session *fetch.Session) (fact.Poll, error) {
 		if name == "" { // the service had not answered the detection
 			answer, err := ask(ctx, e, session)
 			if err != nil {
-				return nil, err
+				return fact.Poll{}, err
 			}
 			name = detailsOf(&platform.Evidence{Metadata: answer}).name
 		}
@@ -37,9 +39,10 @@ func newPoll(e *platform.Evidence) platform.PollFunc {
 			URL: fetch.LinkLocal + "/metadata/scheduledevents?api-version=2020-07-01", Header: http.Header{"Metadata": {"true"}},
 		})
 		if err != nil {
-			return nil, err
+			return fact.Poll{}, err
 		}
-		return parseEvents(reply.Text(), name)
+		found, err := parseEvents(reply.Text(), name)
+		return fact.Poll{Notices: found}, err
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
@@ -26,7 +27,9 @@ type principal struct {
 
 	secret      string
 	certificate *certificate
-	tokenFile   string
+	// sendChain is for an application that trusts a certificate by its subject and issuer.
+	sendChain bool
+	tokenFile string
 }
 
 func (p principal) managed() bool {
@@ -59,6 +62,7 @@ func (s *setup) principal(getenv func(string) string) (principal, error) {
 	default:
 		p.clientID = cmp.Or(p.clientID, string(c.UserAssignedIdentityID))
 	}
+	p.sendChain = slices.Contains([]string{"1", "true"}, strings.ToLower(getenv("AZURE_CLIENT_SEND_CERTIFICATE_CHAIN")))
 	p.adfs = strings.EqualFold(p.tenant, "adfs") || c.IdentitySystem.is("adfs")
 	return p, nil
 }
@@ -92,7 +96,14 @@ func (p principal) token(ctx context.Context, q platform.Query, env environment)
 		Transport: watcher.Over(q.Outbound),
 	}
 	if p.managed() {
-		options.Transport = watcher.Over(q.Metadata)
+		options.Transport = watcher.Over(q.Metadata.WithoutTimeout()) // a token that is not cached can take ten seconds
+	}
+	if p.tokenFile != "" && q.Evidence.Env(tokenProxyVariable) != "" {
+		binding, err := identityBinding(q)
+		if err != nil {
+			return "", err
+		}
+		options.Transport = watcher.Over(binding)
 	}
 
 	credential, err := p.credential(options)
@@ -128,7 +139,7 @@ func (p principal) credential(options azcore.ClientOptions) (azcore.TokenCredent
 			&azidentity.ClientSecretCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: true})
 	case p.certificate != nil:
 		return azidentity.NewClientCertificateCredential(p.tenant, p.clientID, p.certificate.chain, p.certificate.key,
-			&azidentity.ClientCertificateCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: true})
+			&azidentity.ClientCertificateCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: true, SendCertificateChain: p.sendChain})
 	case p.tokenFile != "":
 		return azidentity.NewWorkloadIdentityCredential(&azidentity.WorkloadIdentityCredentialOptions{
 			ClientOptions: options, DisableInstanceDiscovery: true, TenantID: p.tenant, ClientID: p.clientID, TokenFilePath: p.tokenFile,

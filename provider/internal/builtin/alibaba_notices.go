@@ -13,9 +13,9 @@ import (
 func alibabaNotices() *platform.Notices {
 	return &platform.Notices{Kinds: []fact.NoticeKind{fact.Preemption}, NewPoll: func(*platform.Evidence) platform.PollFunc {
 		var token platform.CachedToken
-		return func(ctx context.Context, session *fetch.Session) ([]fact.Notice, error) {
+		return func(ctx context.Context, session *fetch.Session) (fact.Poll, error) {
 			renew := func() (string, error) { return alibabaToken(ctx, session, platform.TokenSeconds) }
-			return pollSpotTermination("instance/spot/termination-time", "region-id", time.UTC, func(path string) (string, error) {
+			return pollSpotTermination(session, "instance/spot/termination-time", "region-id", time.UTC, func(path string) (string, error) {
 				return token.Use(renew, func(token string) (string, error) {
 					reply, err := fetch.Send(ctx, session, fetch.Request{URL: alibabaBase + "meta-data/" + path, Header: alibabaHeader(token)})
 					return reply.Text(), err
@@ -28,8 +28,13 @@ func alibabaNotices() *platform.Notices {
 // pollSpotTermination reads a path that has a time once a spot machine is to be
 // taken away. proof is a path that always has a region or a zone. A time with no
 // zone mark is in zone.
-func pollSpotTermination(path, proof string, zone *time.Location, get func(path string) (string, error)) ([]fact.Notice, error) {
-	found, _, err := platform.ReadNotices(get, platform.NoticePath{
+func pollSpotTermination(session *fetch.Session, path, proof string, zone *time.Location, get func(path string) (string, error)) (fact.Poll, error) {
+	prove := func() error {
+		r := fetch.NewKeyReader(get)
+		r.Need(proof, dashedName)
+		return r.Err()
+	}
+	return platform.ReadNotices(session, get, prove, platform.NoticePath{
 		Path: path, NothingOn: []int{http.StatusNotFound},
 		Parse: func(text string) ([]fact.Notice, bool) {
 			deadline, err := time.ParseInLocation(time.DateTime, text, zone)
@@ -42,10 +47,4 @@ func pollSpotTermination(path, proof string, zone *time.Location, get func(path 
 			return []fact.Notice{{Kind: fact.Preemption, Event: "spot termination", Deadline: deadline}}, true
 		},
 	})
-	if err != nil || found != nil {
-		return found, err
-	}
-	r := fetch.NewKeyReader(get) // a 404 or an empty reply could be another server's
-	r.Need(proof, dashedName)
-	return nil, r.Err()
 }

@@ -55,7 +55,7 @@ func Clouds() []platform.Cloud {
 		},
 		outscale(),
 		{Name: "fly"},
-		openStackBrand(platform.Cloud{Name: "huawei", Firmware: platform.DMI(platform.ChassisAssetTag, "HUAWEICLOUD")}),
+		openStackBrand(platform.Cloud{Name: "huawei", Firmware: platform.DMI(platform.ChassisAssetTag, "HUAWEICLOUD"), RuledOut: openTelekom}),
 		// Only its managed service tells OVHcloud from other OpenStack clouds.
 		openStackBrand(platform.Cloud{Name: "ovh", NodeMarker: ovhNode}),
 		openStackBrand(platform.Cloud{

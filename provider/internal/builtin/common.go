@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"cmp"
+	"net/url"
 	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
@@ -47,5 +48,9 @@ func listedTags(r *fetch.KeyReader, dir string, allowed fact.Tags) fact.Tags {
 	if allowed == nil {
 		return nil
 	}
-	return platform.ReadTags(r, dir, r.Want(dir, nil), allowed)
+	list := r.Want(dir, nil)
+	if list == "" { // services differ on whether a directory's name ends in a slash
+		list = r.Want(strings.TrimSuffix(dir, "/"), nil)
+	}
+	return platform.ReadTags(r, list, func(key string) string { return dir + url.PathEscape(key) }, allowed)
 }

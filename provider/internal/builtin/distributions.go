@@ -12,6 +12,7 @@ import (
 // Markers that more than one row uses.
 var (
 	k3sNode       = platform.Any(platform.ProviderID("k3s://"), platform.Annotation("k3s.io/hostname"), platform.Kubelet("+k3s"))
+	cceNode       = platform.Any(platform.Kubelet("-CCE"), platform.Label("node.kubernetes.io/subnetid"), platform.Label("cce.cloud.com/cce-nodepool"))
 	canonicalNode = platform.Label("k8sd.io/role")
 	nebiusNode    = platform.LabelPrefix("nebius.com/")
 	ovhNode       = platform.Label("node.k8s.ovh/type")
@@ -112,7 +113,7 @@ func Distributions() []platform.Distribution {
 		azure.AKS(),
 		{
 			Name: "oke", Cloud: "oracle", Managed: true,
-			Marker:     platform.Any(platform.LabelPrefix("oke.oraclecloud.com/"), platform.Proof("oke", "the instance's metadata names an OKE cluster")),
+			Marker:     platform.Any(platform.LabelPrefix("oke.oraclecloud.com/"), platform.WeakProof("oke", "the instance's metadata names an OKE cluster")),
 			PoolLabels: []string{"oke.oraclecloud.com/pool.name"},
 		},
 		{
@@ -157,7 +158,7 @@ func Distributions() []platform.Distribution {
 		},
 		{
 			Name: "cce", Cloud: "huawei", Managed: true,
-			Marker:     platform.Any(platform.Kubelet("-CCE"), platform.Label("node.kubernetes.io/subnetid"), platform.Label("cce.cloud.com/cce-nodepool")),
+			Marker:     cceNode,
 			PoolLabels: []string{"cce.cloud.com/cce-nodepool"},
 			Candidates: func(e *platform.Evidence) []platform.Candidate {
 				return []platform.Candidate{{Source: fact.Node, Values: bareUUID.Extract(e.Node.ProviderID)}}

@@ -13,8 +13,10 @@ func exoscale() platform.Cloud {
 		Name:       "exoscale",
 		Firmware:   platform.DMI(platform.ProductName, "Exoscale"),
 		ProviderID: fact.NewPattern(`^exoscale://(?P<instance_id>[^/]*)`),
-		Ask:        askExoscale,
-		Normalize:  lowerCaseRegion,
+		// Its cloud controller also names the nodes that are declared to be elsewhere.
+		RuledOut:  platform.ProviderID("exoscale://external-"),
+		Ask:       askExoscale,
+		Normalize: lowerCaseRegion,
 	}
 }
 

@@ -26,6 +26,8 @@ func gcp() platform.Cloud {
 		}),
 		ProviderID: fact.NewPattern(`^gce://(?:(?P<account_id>[^/]+)/(?P<zone>[^/]+)/[^/]+$)?`),
 		Ask:        askGCP,
+		IPv6:       "fd20:ce::254",
+		Normalize:  normalizeGCP,
 		NodeMarker: platform.LabelIs("juju.io/cloud", "gce"),
 		Notices:    gcpNotices(),
 		MayAsk:     platform.Any(platform.Variable(gceHostVariable), googleServerlessVariables),
@@ -86,11 +88,9 @@ func askGCP(ctx context.Context, e *platform.Evidence, session *fetch.Session) (
 		fact.AccountID: r.Want("project/project-id", gcpProject),
 		fact.Cluster:   r.Want("instance/attributes/cluster-name", nil),
 	}}
-	// kOps and kube-up set cluster-name too, but only GKE sets this.
+	// kOps sets cluster-name too, but not this. kube-up sets both.
 	if r.Want("instance/attributes/cluster-location", nil) != "" {
 		answer.Proves = "gke"
-	} else {
-		answer.Values[fact.Cluster] = platform.WithoutStockName(answer.Values[fact.Cluster])
 	}
 	gceMachineType := fact.NewPattern(`^(?:projects/[^/]+/(?:zones/[^/]+/)?machineTypes/)?([a-z0-9-]+)$`)
 	// Workload Identity's server has none of these.
@@ -100,26 +100,36 @@ func askGCP(ctx context.Context, e *platform.Evidence, session *fetch.Session) (
 	return answer, r.Err()
 }
 
-func gcpNodeValues(node platform.Node, values fact.Values) fact.Values {
-	capacity := platform.CapacityType(node.Label("cloud.google.com/gke-provisioning"))
-	if node.Label("cloud.google.com/gke-spot") == "true" || node.Label("cloud.google.com/gke-preemptible") == "true" {
-		capacity = fact.Spot
+func gcpNodeValues(_ platform.Node, values fact.Values) fact.Values {
+	return values.Or(fact.Values{fact.Region: platform.WithoutLastPart(gceZone.Find(values[fact.Zone]))})
+}
+
+func normalizeGCP(e *platform.Evidence, values *fact.Values) {
+	if e.Provider != "gke" { // there, the user has chosen any name
+		values[fact.Cluster] = platform.WithoutStockName(values[fact.Cluster])
 	}
-	return values.Or(fact.Values{
-		fact.Region:       platform.WithoutLastPart(gceZone.Find(values[fact.Zone])),
-		fact.CapacityType: capacity,
-	})
+	// Vertex AI and other managed services run in a tenant project, which is Google's own.
+	if name, found := strings.CutSuffix(values[fact.AccountID], "-tp"); found {
+		isGenerated := fact.NewPattern(`^[a-z][0-9a-f]{15,}p?$`).Matches(name)
+		if isGenerated || e.Env("CLOUD_ML_JOB_ID", "CLOUD_ML_PROJECT_ID") != "" {
+			values[fact.AccountID] = ""
+		}
+	}
 }
 
 // The location is a region, or for a zonal cluster a zone, which need not be the node's.
 var gkeIssuer = fact.NewPattern(`^https://container\.googleapis\.com/v1/projects/(?P<account_id>[^/]+)/(?:locations|zones)/` +
 	`(?P<region>[a-z]+(?:-[a-z]+)+\d+)(?:-[a-z0-9]+)?/clusters/(?P<cluster>[^/]+)$`)
 
+var noOtherIssuer = platform.When(fact.Token, "no token says otherwise", func(e *platform.Evidence) bool {
+	return !strings.Contains(e.Token.Issuer, "kubernetes.default.svc") // the default issuer, which GKE never has
+})
+
 func gke() platform.Distribution {
 	return platform.Distribution{
 		Name: "gke", Cloud: "gcp", Managed: true,
 		Marker: platform.Any(platform.Issuer(gkeIssuer, "GKE"), platform.Label("cloud.google.com/gke-nodepool"),
-			platform.Proof("gke", "the instance has the attribute cluster-location")),
+			platform.Both(platform.WeakProof("gke", "the instance has the attribute cluster-location"), noOtherIssuer)),
 		PoolLabels: []string{"cloud.google.com/gke-nodepool"},
 		Candidates: func(e *platform.Evidence) []platform.Candidate {
 			return []platform.Candidate{{Source: fact.Token, Values: gkeIssuer.Extract(e.Token.Issuer)}}

@@ -15,21 +15,23 @@ func gcpNotices() *platform.Notices {
 	return &platform.Notices{
 		Kinds: []fact.NoticeKind{fact.Preemption, fact.Reboot, fact.Maintenance}, Unavailable: serverlessReply,
 		NewPoll: func(e *platform.Evidence) platform.PollFunc {
-			return func(ctx context.Context, session *fetch.Session) ([]fact.Notice, error) {
+			return func(ctx context.Context, session *fetch.Session) (fact.Poll, error) {
 				return pollGCP(ctx, e, session)
 			}
 		},
 	}
 }
 
-func pollGCP(ctx context.Context, e *platform.Evidence, session *fetch.Session) ([]fact.Notice, error) {
-	found, _, err := platform.ReadNotices(func(path string) (string, error) { return gceGet(ctx, e, session, path) },
+func pollGCP(ctx context.Context, e *platform.Evidence, session *fetch.Session) (fact.Poll, error) {
+	get := func(path string) (string, error) { return gceGet(ctx, e, session, path) }
+	found, err := platform.ReadNotices(session, get, func() error { return fetch.WrongShape("the notices") },
 		// A 404 from these two means that it cannot be known, not that nothing is pending.
-		platform.NoticePath{Path: "instance/preempted", Parse: parsePreempted},
-		platform.NoticePath{Path: "instance/maintenance-event", Parse: parseMaintenanceEvent},
+		platform.NoticePath{Path: "instance/preempted", Parse: parsePreempted, Kinds: []fact.NoticeKind{fact.Preemption}},
+		platform.NoticePath{Path: "instance/maintenance-event", Parse: parseMaintenanceEvent, Kinds: []fact.NoticeKind{fact.Reboot, fact.Maintenance}},
 		// Only some machine families have this one.
 		platform.NoticePath{
-			Path: "instance/upcoming-maintenance?alt=json", Parse: parseUpcomingMaintenance, NothingOn: []int{http.StatusNotFound, http.StatusServiceUnavailable},
+			Path: "instance/upcoming-maintenance?alt=json", Parse: parseUpcomingMaintenance, Kinds: []fact.NoticeKind{fact.Maintenance},
+			NothingOn: []int{http.StatusNotFound, http.StatusServiceUnavailable},
 		})
 	if fact.StatusOf(err) == http.StatusNotFound && e.InPod {
 		err = fact.ProblemOf(err).WithRemedy("The metadata server of Workload Identity has no notices. Run with hostNetwork, which Autopilot forbids, or drop --notices.")

@@ -10,10 +10,10 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
-// ibm returns IBM Cloud. Its firmware has no known mark.
 func ibm() platform.Cloud {
 	return platform.Cloud{
 		Name:            "ibm",
+		Firmware:        platform.DMI(platform.ChassisVendor, "IBM:Cloud Compute Server"),
 		ProviderID:      fact.NewPattern(`^ibm://(?:(?P<account_id>[^/]*)/[^/]*/[^/]*/(?P<cluster>[^/]*)/)?`),
 		Ask:             askIBM,
 		Has:             []fact.Field{fact.ImageID},

@@ -18,8 +18,9 @@ func linode() platform.Cloud {
 		NodeValues: func(node platform.Node, values fact.Values) fact.Values {
 			return values.Or(fact.Values{fact.Region: node.Label("topology.linode.com/region")})
 		},
-		Ask: askLinode,
-		Has: []fact.Field{fact.ImageID},
+		Ask:  askLinode,
+		IPv6: "fd00:a9fe:a9fe::1",
+		Has:  []fact.Field{fact.ImageID},
 	}
 }
 

@@ -19,7 +19,8 @@ import (
 
 func poll(ctx context.Context, cloud string, paths fake.Files) ([]fact.Notice, error) {
 	client := fetch.Client{Transport: fake.InMemory{Handler: fake.Clouds()[cloud].Announcing(paths).Metadata}, Method: fact.ViaMetadata, Calls: &fetch.Calls{}}
-	return cloudNamed(cloud).Notices.NewPoll(&platform.Evidence{Getenv: func(string) string { return "" }})(ctx, fetch.NewSession(client, nil))
+	found, err := cloudNamed(cloud).Notices.NewPoll(&platform.Evidence{Getenv: func(string) string { return "" }})(ctx, fetch.NewSession(client, nil))
+	return found.Notices, err
 }
 
 // noticeCases has a reply for one path, and the kinds and deadlines that it means.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
@@ -19,11 +21,17 @@ func openStack() platform.Cloud {
 	}
 	c := openStackBrand(platform.Cloud{
 		Name: "openstack", Firmware: platform.Any(markers...), ProviderID: openStackID,
-		NodeMarker: platform.LabelIs("juju.io/cloud", "openstack"),
+		NodeMarker: platform.Any(platform.LabelIs("juju.io/cloud", "openstack"), openTelekom),
 	})
 	c.Base, c.AskOnlyIfNamed = "", false
 	return c
 }
+
+// openTelekom marks Open Telekom Cloud, which has Huawei's managed service.
+var openTelekom = platform.Any(platform.DMI(platform.ChassisAssetTag, "OpenTelekomCloud"),
+	platform.Both(cceNode, platform.When(fact.Node, "the region is one of Open Telekom Cloud's", func(e *platform.Evidence) bool {
+		return slices.Contains([]string{"eu-de", "eu-nl", "eu-ch2"}, e.Node.Values()[fact.Region])
+	})))
 
 // openStackBrand completes a cloud that is built on OpenStack. c has its name and markers.
 func openStackBrand(c platform.Cloud) platform.Cloud {
@@ -45,21 +53,32 @@ var (
 	notInLabel  = fact.NewPattern(`[^\w.-]+`)
 )
 
+type openStackDocument struct {
+	UUID    string
+	Zone    string `json:"availability_zone"`
+	Project string `json:"project_id"`
+	Meta    json.RawMessage
+	// Huawei adds these two.
+	Region string `json:"region_id"`
+	Type   string `json:"instance_type"`
+}
+
 func askOpenStack(ctx context.Context, e *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
-	doc, err := fetch.JSON[struct {
-		UUID    string
-		Zone    string `json:"availability_zone"`
-		Project string `json:"project_id"`
-		Meta    json.RawMessage
-		// Huawei adds these two.
-		Region string `json:"region_id"`
-		Type   string `json:"instance_type"`
-	}](ctx, session, fetch.Request{URL: fetch.LinkLocal + "/openstack/latest/meta_data.json"})
+	request := fetch.Request{URL: fetch.LinkLocal + "/openstack/latest/meta_data.json"}
+	doc, err := fetch.JSON[openStackDocument](ctx, session, request)
+	// Huawei's service, and those built on it, can be set to require a token.
+	if status := fact.StatusOf(err); status == http.StatusUnauthorized || status == http.StatusForbidden {
+		token, _ := fetch.SessionToken(ctx, session, fetch.LinkLocal+"/meta-data/latest/api/token", http.Header{"X-Metadata-Token-Ttl-Seconds": {"60"}})
+		if token != "" { // otherwise the refusal stands
+			request.Header = http.Header{"X-Metadata-Token": {token}}
+			doc, err = fetch.JSON[openStackDocument](ctx, session, request)
+		}
+	}
 	if err != nil || doc.UUID == "" {
 		return wrongShape(err)
 	}
 	values := fact.Values{fact.Region: doc.Region, fact.Zone: doc.Zone, fact.InstanceType: doc.Type, fact.AccountID: doc.Project, fact.InstanceID: doc.UUID}
-	r := fetch.KeysUnder(ctx, session, fetch.LinkLocal+"/latest/meta-data/", nil)
+	r := fetch.KeysUnder(ctx, session, fetch.LinkLocal+"/latest/meta-data/", request.Header)
 	// A flavor's name is free text, so this only keeps out a page or a document.
 	flavor := fact.NewPattern(`^[^<{\[][^\n]*$`)
 	if doc.Type == "" { // only the imitation of EC2 has the flavor

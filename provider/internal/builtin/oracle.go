@@ -18,25 +18,36 @@ func oracle() platform.Cloud {
 		Firmware:   platform.DMI(platform.ChassisAssetTag, "OracleCloud.com"),
 		ProviderID: fact.NewPattern(`^(?:oci://)?(?P<instance_id>ocid1\.instance\.(?:[^.]+\.(?P<region>[^.]*)\.)?.+)`),
 		Ask:        askOracle,
+		IPv6:       "fd00:c1::a9fe:a9fe",
 		Normalize:  normalizeOracle,
 		Has:        []fact.Field{fact.ImageID, fact.FaultDomain},
 		NodeValues: func(node platform.Node, values fact.Values) fact.Values {
 			return values.Or(fact.Values{
-				fact.NodePool:     node.Annotations["oci.oraclecloud.com/node-pool-id"],
-				fact.CapacityType: capacityIfPreemptible(node.Label("oci.oraclecloud.com/oke-is-preemptible")),
-				fact.FaultDomain:  node.Label("oci.oraclecloud.com/fault-domain"),
+				fact.NodePool:    node.Annotations["oci.oraclecloud.com/node-pool-id"],
+				fact.FaultDomain: node.Label("oci.oraclecloud.com/fault-domain"),
 			})
 		},
 		Candidates: func(e *platform.Evidence) []platform.Candidate {
-			pool, _ := e.Metadata.Details.(okePoolID) // the Node may have the pool's name
-			return []platform.Candidate{{Source: fact.Metadata, Rank: fact.LastResort, Values: fact.Values{fact.NodePool: string(pool)}}}
+			oke, _ := e.Metadata.Details.(okeKeys)
+			if e.Provider != "oke" { // a user can set these keys
+				return nil
+			}
+			return []platform.Candidate{
+				platform.ClusterName(fact.Metadata, oke.Cluster),
+				{Source: fact.Metadata, Rank: fact.LastResort, Values: fact.Values{fact.NodePool: oke.Pool}}, // the Node may have the pool's name
+			}
 		},
 	}
 }
 
-type okePoolID string
+// okeKeys are the custom metadata that OKE gives its nodes.
+type okeKeys struct {
+	Cluster string `json:"oke-cluster-display-name"`
+	Tenancy string `json:"oke-tenancy-id"`
+	Pool    string `json:"oke-pool-id"`
+}
 
-func (okePoolID) IsDetails() {}
+func (okeKeys) IsDetails() {}
 
 func normalizeOracle(_ *platform.Evidence, values *fact.Values) {
 	// The two oldest regions have a short code in Node labels and OCIDs.
@@ -59,17 +70,13 @@ func askOracle(ctx context.Context, e *platform.Evidence, session *fetch.Session
 		Region, Image, FaultDomain              string
 		FreeformTags                            map[string]string
 		DefinedTags                             map[string]map[string]string
-		Metadata                                struct {
-			Cluster string    `json:"oke-cluster-display-name"`
-			Tenancy string    `json:"oke-tenancy-id"`
-			Pool    okePoolID `json:"oke-pool-id"`
-		}
+		Metadata                                okeKeys
 	}](ctx, session, fetch.Request{URL: fetch.LinkLocal + "/opc/v2/instance/", Header: http.Header{"Authorization": {"Bearer Oracle"}}})
 	if err != nil || !strings.HasPrefix(doc.ID, "ocid1.instance.") {
 		return wrongShape(err)
 	}
-	answer := platform.Answer{Details: doc.Metadata.Pool, Values: fact.Values{
-		fact.Cluster: doc.Metadata.Cluster, fact.Region: cmp.Or(doc.CanonicalRegionName, doc.Region), fact.Zone: doc.AvailabilityDomain,
+	answer := platform.Answer{Details: doc.Metadata, Values: fact.Values{
+		fact.Region: cmp.Or(doc.CanonicalRegionName, doc.Region), fact.Zone: doc.AvailabilityDomain,
 		fact.InstanceType: doc.Shape, fact.AccountID: cmp.Or(doc.TenantID, doc.Metadata.Tenancy), fact.InstanceID: doc.ID,
 		fact.ImageID: doc.Image, fact.FaultDomain: doc.FaultDomain,
 	}}

@@ -5,15 +5,18 @@ import (
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/aws"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
 func outscale() platform.Cloud {
 	return platform.Cloud{
-		Name:     "outscale",
-		Firmware: platform.DMI(platform.SysVendor, "3DS Outscale"),
-		Ask:      askOutscale, AskOnlyIfNamed: true,
-		NodeValues: func(_ platform.Node, values fact.Values) fact.Values {
+		Name:       "outscale",
+		Firmware:   platform.DMI(platform.SysVendor, "3DS Outscale"),
+		NodeMarker: aws.Outscale,
+		Ask:        askOutscale, AskOnlyIfNamed: true,
+		NodeValues: func(node platform.Node, values fact.Values) fact.Values {
+			values = values.Or(fact.NewPattern(`^(?:aws|osc)://.*/(?P<instance_id>i-[0-9a-f]+)$`).Extract(node.ProviderID))
 			return values.Or(outscaleZone.Extract(values[fact.Zone]))
 		},
 	}

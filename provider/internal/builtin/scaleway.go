@@ -16,6 +16,7 @@ func scaleway() platform.Cloud {
 		Firmware:   platform.DMI(platform.SysVendor, "Scaleway"),
 		ProviderID: fact.NewPattern(`^scaleway://(?:[a-z]+/(?P<zone>(?P<region>[a-z]+-[a-z]+)-\d+)/(?P<instance_id>[^/]+)$)?`),
 		Ask:        askScaleway,
+		IPv6:       "fd00:42::42",
 		Has:        []fact.Field{fact.ImageID},
 		Normalize: func(_ *platform.Evidence, values *fact.Values) {
 			values[fact.Zone] = scalewayZone(values[fact.Zone])

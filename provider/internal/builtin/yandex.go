@@ -15,18 +15,17 @@ func yandex() platform.Cloud {
 		Firmware:   platform.DMI(platform.SysVendor, "Yandex"),
 		ProviderID: fact.NewPattern(`^yandex://(?P<instance_id>[^/]+$)?`),
 		Ask:        askYandex, AskOnlyIfNamed: true,
-		NodeValues: func(node platform.Node, values fact.Values) fact.Values {
-			return values.Or(fact.Values{
-				fact.Region: platform.WithoutLastPart(values[fact.Zone]), fact.CapacityType: capacityIfPreemptible(node.Label("yandex.cloud/preemptible")),
-			})
+		NodeValues: func(_ platform.Node, values fact.Values) fact.Values {
+			return values.Or(fact.Values{fact.Region: platform.WithoutLastPart(values[fact.Zone])})
 		},
 	}
 }
 
 // askYandex reads a service that imitates Compute Engine's.
-func askYandex(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
+func askYandex(ctx context.Context, e *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
 	r := fetch.KeysUnder(ctx, session, fetch.LinkLocal+"/computeMetadata/v1/instance/", http.Header{"Metadata-Flavor": {"Google"}})
 	yandexZone := fact.NewPattern(`^(?:projects/[^/]+/zones/)?([a-z][a-z-]*\d-[a-z])$`)
 	zone := r.Need("zone", yandexZone)
-	return platform.Answer{Values: fact.Values{fact.Region: platform.WithoutLastPart(zone), fact.Zone: zone, fact.InstanceID: r.Want("id", word)}}, r.Err()
+	values := fact.Values{fact.Region: platform.WithoutLastPart(zone), fact.Zone: zone, fact.InstanceID: r.Want("id", word)}
+	return platform.Answer{Values: values, Tags: listedTags(r, "vendor/labels/", e.AllowedTags)}, r.Err()
 }

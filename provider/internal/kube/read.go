@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
@@ -47,6 +48,7 @@ func (a *API) Node(ctx context.Context, calls *fetch.Calls, name string) (platfo
 	return platform.Node{
 		Name: node.Metadata.Name, Labels: node.Metadata.Labels, Annotations: node.Metadata.Annotations,
 		ProviderID: node.Spec.ProviderID, OSImage: node.Status.NodeInfo.OSImage, KubeletVersion: node.Status.NodeInfo.KubeletVersion,
+		Used: &sync.Map{},
 	}, nil
 }
 

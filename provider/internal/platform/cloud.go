@@ -2,6 +2,7 @@ package platform
 
 import (
 	"context"
+	"crypto/tls"
 	"net/http"
 	"strings"
 
@@ -31,6 +32,8 @@ type Cloud struct {
 
 	// Ask reads the metadata service.
 	Ask AskFunc
+	// IPv6 is the address of that service on a machine that has no IPv4, if it has one.
+	IPv6 string
 	// MayAsk permits asking the service although nothing names the cloud.
 	MayAsk Marker
 	// AskOnlyIfNamed is for a service whose replies look like another cloud's.
@@ -91,6 +94,8 @@ type Query struct {
 	Local    fetch.Doer
 	// OutboundTrusting is Outbound with more CA certificates, given as PEM.
 	OutboundTrusting func(roots string) fetch.Doer
+	// LocalWithTLS is Local for a server that has a CA or a name of its own.
+	LocalWithTLS func(config *tls.Config) fetch.Doer
 	// Metadata is nil if the metadata service may not be asked.
 	Metadata       *fetch.Session
 	MetadataFailed bool
@@ -105,11 +110,11 @@ func (q Query) NoIdentity(p *fact.Problem) bool {
 }
 
 // ReadTags reads tags from a service that lists their keys, one to a line, and
-// has each value under dir. It returns nil if there is no list, or a read fails.
-func ReadTags(r *fetch.KeyReader, dir, list string, allowed fact.Tags) fact.Tags {
+// has each value at the path that pathOf gives. It returns nil if there is no list, or a read fails.
+func ReadTags(r *fetch.KeyReader, list string, pathOf func(key string) string, allowed fact.Tags) fact.Tags {
 	tags := allowed.From(func(yield func(key, value string) bool) {
 		for line := range strings.Lines(list) {
-			if key := strings.TrimSpace(line); allowed.Allows(key) && !yield(key, r.Want(dir+key, nil)) {
+			if key := strings.TrimSpace(line); allowed.Allows(key) && !yield(key, r.Want(pathOf(key), nil)) {
 				return
 			}
 		}

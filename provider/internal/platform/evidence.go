@@ -20,6 +20,8 @@ type Evidence struct {
 	// NodeName is known even when the Node itself could not be read.
 	NodeName string
 	Node     Node
+	// NodeSeen is set if the Node has been read, now or before it began to fail.
+	NodeSeen bool
 	// NodeKind is the name of the Node's NodeKind. It is remembered while the Node cannot be read.
 	NodeKind string
 	// Metadata and API are what the cloud's metadata service and its API said.

@@ -19,6 +19,7 @@ const (
 	BIOSVersion
 	BoardAssetTag
 	ChassisAssetTag
+	ChassisVendor
 
 	numDMIFields
 )
@@ -27,7 +28,7 @@ const (
 func (f DMIField) String() string {
 	return [numDMIFields]string{
 		SysVendor: "sys_vendor", ProductName: "product_name", BIOSVendor: "bios_vendor", BIOSVersion: "bios_version",
-		BoardAssetTag: "board_asset_tag", ChassisAssetTag: "chassis_asset_tag",
+		BoardAssetTag: "board_asset_tag", ChassisAssetTag: "chassis_asset_tag", ChassisVendor: "chassis_vendor",
 	}[f]
 }
 

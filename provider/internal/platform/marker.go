@@ -97,10 +97,7 @@ func OutsidePod(marker Marker) Marker {
 
 // Label is found when the Node has a label with that key.
 func Label(key string) Marker {
-	return When(fact.Node, "the Node has the label "+key, func(e *Evidence) bool {
-		_, ok := e.Node.Labels[key]
-		return ok
-	})
+	return When(fact.Node, "the Node has the label "+key, func(e *Evidence) bool { return e.Node.HasLabel(key) })
 }
 
 // LabelPrefix is found when the key of a Node label starts with prefix.
@@ -117,7 +114,7 @@ func LabelPrefix(prefix string) Marker {
 
 // LabelIs is found when a label of the Node has that value.
 func LabelIs(key, value string) Marker {
-	return When(fact.Node, "the Node has the label "+key+"="+value, func(e *Evidence) bool { return e.Node.Labels[key] == value })
+	return When(fact.Node, "the Node has the label "+key+"="+value, func(e *Evidence) bool { return e.Node.Labels[key] == value && e.Node.HasLabel(key) })
 }
 
 // Annotation is found when the Node has an annotation with that key.
@@ -149,6 +146,16 @@ func NodeName(pattern *fact.Pattern, whose string) Marker {
 	return When(fact.Node, "the node's name has the form of "+whose, func(e *Evidence) bool { return pattern.Matches(e.NodeName) })
 }
 
+// NameOfUnreadNode is NodeName as a weak sign: anyone can choose a name, so it counts only in a pod whose Node has never been read.
+func NameOfUnreadNode(pattern *fact.Pattern, whose string) Marker {
+	return func(e *Evidence) Match {
+		if !e.InPod || e.NodeSeen {
+			return Match{}
+		}
+		return NodeName(pattern, whose)(e)
+	}
+}
+
 // Issuer is found when the service account token's issuer matches pattern.
 func Issuer(pattern *fact.Pattern, whose string) Marker {
 	return When(fact.Token, "the token was issued by "+whose, func(e *Evidence) bool { return pattern.Matches(e.Token.Issuer) })
@@ -159,6 +166,12 @@ func Proof(provider, why string) Marker {
 	return Any(
 		When(fact.Metadata, why, func(e *Evidence) bool { return e.Metadata.Proves == provider }),
 		When(fact.CloudAPI, why, func(e *Evidence) bool { return e.API.Proves == provider }))
+}
+
+// WeakProof is Proof by a tag or attribute that a user can set. A Node that has been
+// read would have the provider's own signs, so then this does not count.
+func WeakProof(provider, why string) Marker {
+	return When(fact.Metadata, why, func(e *Evidence) bool { return e.Metadata.Proves == provider && !e.NodeSeen })
 }
 
 // Variable is found when one of the environment variables has a value.

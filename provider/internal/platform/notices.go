@@ -16,8 +16,9 @@ type Notices struct {
 	Kinds []fact.NoticeKind
 	// Unavailable marks a machine on this cloud that has no notices. It may be nil.
 	Unavailable Marker
-	// FirstTimeout, if not zero, limits each request until a poll has succeeded.
-	FirstTimeout time.Duration
+	// FirstTimeout limits each request until a poll has succeeded, and Timeout after that.
+	// Neither is less than the usual limit.
+	FirstTimeout, Timeout time.Duration
 	// NewPoll returns a function that is called for every poll, so it can keep a token.
 	NewPoll func(e *Evidence) PollFunc
 }
@@ -25,37 +26,62 @@ type Notices struct {
 // PollFunc reads what is pending, and never changes anything. It returns no
 // error only if the cloud itself has answered for every kind. With an error it
 // returns the notices that it did find.
-type PollFunc func(ctx context.Context, session *fetch.Session) ([]fact.Notice, error)
+type PollFunc func(ctx context.Context, session *fetch.Session) (fact.Poll, error)
 
 // NoticePath is one path of a metadata service that announces something.
 type NoticePath struct {
 	Path string
+	// Kinds are those that it can announce.
+	Kinds []fact.NoticeKind
 	// Parse returns false for a reply that is not in the cloud's own form.
 	Parse func(text string) ([]fact.Notice, bool)
 	// NothingOn are the HTTP statuses that mean that nothing is pending.
 	NothingOn []int
 }
 
-// ReadNotices reads each path with get. One that fails does not hide the others,
-// unless the service is down. answered is set if any path gave a reply of its own.
-func ReadNotices(get func(path string) (string, error), paths ...NoticePath) (notices []fact.Notice, answered bool, err error) {
+// ReadNotices reads each path with get. One that fails does not hide the others, unless the service is down.
+// Its statuses for "nothing" could come from any server, so they count only once a path has given a reply of the
+// cloud's own, or else prove has returned nil.
+func ReadNotices(session *fetch.Session, get func(path string) (string, error), prove func() error, paths ...NoticePath) (fact.Poll, error) {
+	var poll fact.Poll
+	var failure error
+	proven, down, silent := false, false, 0
 	for _, path := range paths {
-		text, getErr := get(path.Path)
-		status := fact.StatusOf(getErr)
-		switch {
-		case getErr == nil:
-			found, ok := path.Parse(text)
-			if notices, answered = append(notices, found...), true; !ok {
-				err = cmp.Or(err, fetch.WrongShape(path.Path))
+		text, err := "", failure
+		if !down {
+			session.ForgetTimeout()
+			text, err = get(path.Path)
+		}
+		status := fact.StatusOf(err)
+		if err == nil {
+			found, valid := path.Parse(text)
+			for _, notice := range found {
+				notice.Path = path.Path
+				poll.Notices = append(poll.Notices, notice)
 			}
-		case slices.Contains(path.NothingOn, status):
-		case status == 0, status == http.StatusTooManyRequests, status == http.StatusUnauthorized:
-			return notices, answered, cmp.Or(err, getErr)
-		default:
-			err = cmp.Or(err, getErr)
+			proven = proven || valid && text != "" || found != nil
+			if !valid {
+				err = fetch.WrongShape(path.Path)
+			}
+		} else if status == 0 {
+			silent++
+		}
+
+		if err == nil || !down && slices.Contains(path.NothingOn, status) {
+			poll.Answered = append(poll.Answered, path.Path)
+			continue
+		}
+		failure, poll.Unsure = cmp.Or(failure, err), append(poll.Unsure, path.Kinds...)
+		down = down || silent > 1 || status == http.StatusTooManyRequests || status == http.StatusUnauthorized
+	}
+
+	if !proven && poll.Answered != nil {
+		session.ForgetTimeout()
+		if err := prove(); err != nil {
+			return fact.Poll{}, cmp.Or(failure, err)
 		}
 	}
-	return notices, answered, err
+	return poll, failure
 }
 
 // ParseTime returns the zero time for text in none of the layouts. A notice whose
@@ -79,10 +105,10 @@ type CachedToken struct {
 const TokenSeconds = "21600"
 
 // Use calls send with a token from renew. It renews the token when it is about to
-// expire, or once if send gets a 401. renew returns "" where tokens are optional.
+// expire, or once if send is refused. renew returns "" where tokens are optional.
 func (t *CachedToken) Use(renew func() (string, error), send func(token string) (string, error)) (string, error) {
 	if time.Now().Before(t.expires) {
-		if text, err := send(t.value); fact.StatusOf(err) != http.StatusUnauthorized {
+		if text, err := send(t.value); !isRefusal(err) {
 			return text, err
 		}
 	}
@@ -91,8 +117,13 @@ func (t *CachedToken) Use(renew func() (string, error), send func(token string) 
 		return "", err
 	}
 	text, err := send(token)
-	if status := fact.StatusOf(err); err == nil || status != 0 && status != http.StatusUnauthorized {
+	if err == nil || fact.StatusOf(err) != 0 && !isRefusal(err) {
 		t.value, t.expires = token, time.Now().Add(6*time.Hour-time.Minute)
 	}
 	return text, err
+}
+
+// isRefusal is true for AWS's 401 and Alibaba's 403.
+func isRefusal(err error) bool {
+	return fact.StatusOf(err) == http.StatusUnauthorized || fact.StatusOf(err) == http.StatusForbidden
 }

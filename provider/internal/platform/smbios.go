@@ -19,7 +19,8 @@ func smbiosPlace(f DMIField) (kind byte, offset int) {
 		kind   byte
 		offset int
 	}{
-		BIOSVendor: {0, 4}, BIOSVersion: {0, 5}, SysVendor: {1, 4}, ProductName: {1, 5}, BoardAssetTag: {2, 8}, ChassisAssetTag: {3, 8},
+		BIOSVendor: {0, 4}, BIOSVersion: {0, 5}, SysVendor: {1, 4}, ProductName: {1, 5},
+		BoardAssetTag: {2, 8}, ChassisVendor: {3, 4}, ChassisAssetTag: {3, 8},
 	}[f]
 	return place.kind, place.offset
 }

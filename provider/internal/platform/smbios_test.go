@@ -22,7 +22,7 @@ func TestParseSMBIOS(t *testing.T) {
 	}{
 		"every field": {biosRecord + systemRecord + boardRecord + chassisRecord, Firmware{
 			BIOSVendor: "Vendor", BIOSVersion: "Release 4.1", SysVendor: "Microsoft Corporation", ProductName: "Virtual Machine",
-			BoardAssetTag: "i-0abc", ChassisAssetTag: "tag",
+			BoardAssetTag: "i-0abc", ChassisAssetTag: "tag", ChassisVendor: "Maker",
 		}},
 		"no records":                      {"", Firmware{}},
 		"a record with no strings":        {"\x20\x04\x00\x00\x00\x00" + systemRecord, system},

@@ -2,6 +2,7 @@ package resolver
 
 import (
 	"context"
+	"crypto/tls"
 	"net/http"
 	"time"
 
@@ -63,7 +64,8 @@ func (d *detection) lookUp(ctx context.Context, api *platform.API, have fact.Val
 		Detected: d.memory.Values(func(source fact.Source, c fact.Claim) bool {
 			return source != fact.Override && c.Rank != fact.LastResort
 		}),
-		Outbound: client(d.config.Route), Local: client(d.local),
+		Outbound: client(d.config.Route), Local: client(d.local("", nil)),
+		LocalWithTLS:     func(config *tls.Config) fetch.Doer { return client(d.local("", config)) },
 		OutboundTrusting: func(roots string) fetch.Doer { return client(d.config.Route.Trusting(roots)) },
 		Metadata:         d.session, MetadataFailed: d.pending[fact.Metadata],
 	}
@@ -75,6 +77,9 @@ func (d *detection) lookUp(ctx context.Context, api *platform.API, have fact.Val
 	}
 	if answer.IsZero() && len(before.Claims) > 0 {
 		err = d.failIfSeenBefore(fact.CloudAPI, err)
+	}
+	if err == nil {
+		err = lostKey(before, have.Or(answer.Values), "")
 	}
 	if err == nil && api.Wanted(have.Or(answer.Values), d.id.provider.Name) {
 		err = &fact.Problem{Cause: api.Name + " answered without the value, or with several", Status: http.StatusOK}

@@ -136,9 +136,13 @@ func (d *detection) snapshot() *fact.Snapshot {
 		At: time.Now(), Took: time.Since(d.began),
 	}
 	s.FillFromMemory()
+	s.NodeUnread = d.pending[fact.Node] && s.Failed(fact.Node)
+	s.Incomplete = d.OneShot && d.isIncomplete(s)
+	_, idIsTheTasks := d.memory[fact.Task].ClaimFor(fact.Claim{Field: fact.InstanceID})
+	s.HostHidden = id.hostHidden || idIsTheTasks
 	for f := range fact.NumFields {
 		if field := &s.Fields[f]; field.Value == "" {
-			field.Remedy = d.remedyForEmpty(f)
+			field.Remedy, field.Unavailable = d.remedyForEmpty(f)
 		}
 	}
 

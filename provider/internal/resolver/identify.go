@@ -39,6 +39,7 @@ func keptChoice(name string, source fact.Source) fact.Choice {
 func (d *detection) identify(kept fact.Memory, forced string) identity {
 	e := d.evidence
 	e.NodeKind = cmp.Or(e.NodeKind, kept[fact.Node].Kind)
+	e.NodeSeen = e.NodeSeen || e.NodeKind == plainNode
 	e.Task.Kind = cmp.Or(e.Task.Kind, kept[fact.Task].Kind)
 	e.Metadata.Kind = cmp.Or(e.Metadata.Kind, kept[fact.Metadata].Kind)
 	id := identity{evidence: &e}
@@ -66,7 +67,7 @@ func (d *detection) identify(kept fact.Memory, forced string) identity {
 	}
 	if id.provider.Name == "" {
 		e.Provider = cmp.Or(id.cloudChoice.Name, fact.Generic)
-		id.provider = fact.Choice{Name: e.Provider, Why: "there is no sign of a known kind of cluster", Source: id.cloudChoice.Source}
+		id.provider = fact.Choice{Name: e.Provider, Why: "there is no sign of a known kind of cluster", Source: id.cloudChoice.Source, Fallback: true}
 		id.distribution = d.plain(e.Provider)
 	}
 	return id
@@ -104,6 +105,9 @@ func (d *detection) applyDistribution(id *identity) {
 	forced := source == fact.Override
 	nothingElse := id.cloud == nil && !implied.RuledOut.In(e)
 	isBrand := id.cloud != nil && id.cloud.Name == implied.Base
+	if isBrand && implied.RuledOut.In(e) { // the service also runs on another cloud with that base
+		return
+	}
 	if forced || id.hostHidden || nothingElse || isBrand {
 		if forced && !dist.Managed { // it may be on a variant of the cloud
 			source = fact.NoSource
@@ -122,7 +126,7 @@ func (d *detection) findDistribution(e *platform.Evidence, kept fact.Memory, for
 		shownBy[kept[source].Provider] = source
 	}
 	for _, dist := range d.Distributions {
-		if match := dist.Marker(e); match.Found() {
+		if match := dist.Marker(e); match.Found() && !d.isOverruled(dist, match, e) {
 			return dist, choice(dist.Name, match)
 		}
 		if source, shown := shownBy[dist.Name]; shown {
@@ -130,6 +134,16 @@ func (d *detection) findDistribution(e *platform.Evidence, kept fact.Memory, for
 		}
 	}
 	return platform.Distribution{}, fact.Choice{}
+}
+
+// isOverruled reports whether a container platform is shown only by a variable, which anyone can set, while
+// stronger signs show a pod, a node or another cloud.
+func (d *detection) isOverruled(dist platform.Distribution, match platform.Match, e *platform.Evidence) bool {
+	if match.Source != fact.Environment || dist.AskTask != nil && (!e.Task.IsZero() || e.Task.Kind != "") {
+		return false
+	}
+	inCluster := e.Token != platform.Token{} || d.Kubeconfig != ""
+	return inCluster || slices.ContainsFunc(d.Clouds, func(c platform.Cloud) bool { return c.Name != dist.Cloud && c.Firmware.In(e) })
 }
 
 // findCloud tries each kind of sign on every cloud before the next kind.

@@ -14,11 +14,9 @@ import (
 func (d *detection) readLocal() {
 	e := &d.evidence
 	e.Firmware = cmp.Or(platform.ReadFirmware(os.DirFS(d.Sysfs)), d.smbios, d.past.firmware)
+	d.readToken()
 	d.inContainer = d.identify(nil, d.config.Provider).distribution.Container
 	e.InPod = d.Getenv("KUBERNETES_SERVICE_HOST") != "" && !d.inContainer
-	if !d.inContainer {
-		d.readToken()
-	}
 	e.NodeName = d.nameNode(e.Token, e.InPod)
 
 	saved := d.readStateFile()

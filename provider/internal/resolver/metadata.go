@@ -21,22 +21,34 @@ type reply struct {
 	took    time.Duration
 }
 
-func (d *detection) ask(ctx context.Context, ask platform.AskFunc) reply {
-	client := fetch.Client{Transport: d.local, Method: fact.ViaMetadata, Timeout: d.MetadataTimeout, Calls: &d.calls}
+func (d *detection) ask(ctx context.Context, ask platform.AskFunc, ipv6 string) reply {
+	client := fetch.Client{Transport: d.local(ipv6, nil), Method: fact.ViaMetadata, Timeout: d.MetadataTimeout, Calls: &d.calls}
 	session, e, began := fetch.NewSession(client, d.endpoint), d.id.evidence, time.Now()
 	answer, err := fetch.Guarded(ctx, &d.metadataGuard, func() (platform.Answer, error) { return ask(ctx, e, session) })
 	return reply{session: session, answer: answer, err: err, began: began, took: time.Since(began)}
 }
 
-// askTask reads a container platform's own endpoint.
+// askTask reads the endpoint that a container platform's variable names. Its answer makes the variable a strong sign.
 func (d *detection) askTask(ctx context.Context) {
 	d.pending[fact.Task] = false
-	if d.id.distribution.AskTask == nil || d.MetadataProbe == probeNever {
+	dist := d.id.distribution
+	believed := dist.AskTask != nil
+	for _, other := range d.Distributions {
+		if !believed && d.config.Provider == "" && other.AskTask != nil && other.Marker.In(d.id.evidence) {
+			dist = other
+		}
+	}
+	if dist.AskTask == nil || d.MetadataProbe == probeNever {
 		return
 	}
-	r := d.ask(ctx, d.id.distribution.AskTask)
+	r := d.ask(ctx, dist.AskTask, "")
+	if r.err == nil {
+		r.err = lostKey(d.kept[fact.Task], r.answer.Values, r.answer.Kind)
+	} else if !believed {
+		r.err = fact.Absent("a variable names %s, but its endpoint does not confirm that", dist.Name)
+	}
 	d.evidence.Task = r.answer
-	d.pending[fact.Task] = d.addAttempt(fact.Metadata, d.id.provider.Name, r.began, r.err).Failed()
+	d.pending[fact.Task] = d.addAttempt(fact.Metadata, dist.Name, r.began, r.err).Failed()
 }
 
 func (d *detection) askMetadata(ctx context.Context) {
@@ -67,13 +79,38 @@ func (d *detection) askMetadata(ctx context.Context) {
 // askNamedCloud asks the cloud that the machine is known to be on, so no answer is a failure.
 func (d *detection) askNamedCloud(ctx context.Context) {
 	c := d.id.cloud
-	r := d.ask(ctx, c.Ask)
+	r := d.ask(ctx, c.Ask, c.IPv6)
 	r.cloud, r.err = c, d.failIfSeenBefore(fact.Metadata, r.err)
 	neverAnswered := r.answer.IsZero() && d.kept[fact.Metadata].IsEmpty()
 	if p := fact.ProblemOf(r.err); p.Failed() && p.Stack == "" && neverAnswered && c.MayLackService.In(d.id.evidence) {
 		r.err = fact.Absent("this machine may have no metadata service: %s", p.Cause)
 	}
+	if r.err == nil {
+		values := r.answer.Values
+		if c.Normalize != nil {
+			c.Normalize(d.id.evidence, &values)
+		}
+		r.err = lostKey(d.kept[fact.Metadata], values, r.answer.Kind)
+	}
 	d.takeReply(r)
+}
+
+// lostKey returns a failure if a source no longer gives what a machine cannot lose, so that its last value is kept.
+func lostKey(before fact.Entry, now fact.Values, kind string) error {
+	lost := ""
+	for _, f := range []fact.Field{fact.InstanceType, fact.Region} {
+		if _, had := before.ClaimFor(fact.Claim{Field: f}); had && now[f] == "" {
+			lost = f.String()
+		}
+	}
+	if before.Kind != "" && kind == "" {
+		lost = "environment"
+	}
+	if lost == "" {
+		return nil
+	}
+	return fact.Fail(fact.BadReply, "the reply lacks the %s, which it had before", lost).
+		WithRemedy("Wait for the service to recover: the exporter keeps the last value and asks again. If it is gone for good, delete the state file and restart.")
 }
 
 func (d *detection) takeReply(r reply) {
@@ -120,7 +157,7 @@ func (d *detection) probe(ctx context.Context) {
 	var asking sync.WaitGroup
 	for i, r := range replies {
 		asking.Go(func() {
-			replies[i] = d.ask(ctx, r.cloud.Ask)
+			replies[i] = d.ask(ctx, r.cloud.Ask, r.cloud.IPv6)
 			replies[i].cloud = r.cloud
 		})
 	}

@@ -26,8 +26,8 @@ func (d *detection) noticeSource() *fact.NoticeSource {
 	case c.Notices.Unavailable.In(e), noService.Found() && noService.Source != fact.Environment:
 		return nil
 	case noService.Found(), d.MetadataProbe == probeNever:
-		source.Poll = func(context.Context) ([]fact.Notice, error) {
-			return nil, fact.Fail(fact.Denied, "the metadata service may not be asked: %s", cmp.Or(noService.Why, "--metadata.probe is never")).
+		source.Poll = func(context.Context) (fact.Poll, error) {
+			return fact.Poll{}, fact.Fail(fact.Denied, "the metadata service may not be asked: %s", cmp.Or(noService.Why, "--metadata.probe is never")).
 				WithRemedy("Allow the metadata service, or drop --notices.")
 		}
 	default:
@@ -36,14 +36,15 @@ func (d *detection) noticeSource() *fact.NoticeSource {
 	return source
 }
 
-func (r *Resolver) newPoll(c *platform.Cloud, e *platform.Evidence) func(context.Context) ([]fact.Notice, error) {
+func (r *Resolver) newPoll(c *platform.Cloud, e *platform.Evidence) func(context.Context) (fact.Poll, error) {
 	poll, timeout := c.Notices.NewPoll(e), max(c.Notices.FirstTimeout, r.MetadataTimeout)
-	return func(ctx context.Context) ([]fact.Notice, error) {
+	transport := r.local(c.IPv6, nil)
+	return func(ctx context.Context) (fact.Poll, error) {
 		// Calls of its own, so that polls are in none of the detection's metrics.
-		client := fetch.Client{Transport: r.local, Method: fact.ViaMetadata, Timeout: timeout, Calls: &fetch.Calls{}}
+		client := fetch.Client{Transport: transport, Method: fact.ViaMetadata, Timeout: timeout, Calls: &fetch.Calls{}}
 		notices, err := poll(ctx, fetch.NewSession(client, r.endpoint))
 		if err == nil {
-			timeout = r.MetadataTimeout
+			timeout = max(c.Notices.Timeout, r.MetadataTimeout)
 			return notices, nil
 		}
 		p := *withUnreachableHint(fact.ProblemOf(err), c, e)

@@ -58,8 +58,8 @@ func kubernetesRemedy(reason fact.Reason, inPod bool) string {
 }
 
 // remedyForEmpty says how an empty field could get a value: by fixing the likeliest
-// source that might have it, or else with its flag.
-func (d *detection) remedyForEmpty(f fact.Field) string {
+// source that might have it, or else with its flag. unavailable is set if no source might.
+func (d *detection) remedyForEmpty(f fact.Field) (remedy string, unavailable bool) {
 	id := d.id
 	sources := []fact.Source{fact.Metadata, fact.Node, fact.ClusterObject, fact.CloudAPI}
 	if f == fact.Cluster {
@@ -69,7 +69,7 @@ func (d *detection) remedyForEmpty(f fact.Field) string {
 		}
 	}
 	if f >= fact.ZoneID && (id.cloud == nil || !slices.Contains(id.cloud.Has, f)) {
-		return "This platform does not give it."
+		return "This platform does not give it.", true
 	}
 	instead, otherwise := "", "No source here has it, and no flag sets it."
 	if f.Primary() {
@@ -78,11 +78,11 @@ func (d *detection) remedyForEmpty(f fact.Field) string {
 	for _, source := range sources {
 		for _, a := range d.attempts {
 			if a.Source == source && a.Problem.Remedy != "" && mightHave(id, source, f) {
-				return a.Problem.Remedy + instead
+				return a.Problem.Remedy + instead, false
 			}
 		}
 	}
-	return otherwise
+	return otherwise, true
 }
 
 func mightHave(id identity, source fact.Source, f fact.Field) bool {

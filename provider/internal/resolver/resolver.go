@@ -6,6 +6,7 @@ package resolver
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"maps"
@@ -43,8 +44,6 @@ type Resolver struct {
 	smbios platform.Firmware
 	// kube is nil if there is no Kubernetes API to call.
 	kube *kube.API
-	// local carries requests that never use a proxy.
-	local http.RoundTripper
 	// file is nil without Settings.StateFile.
 	file *stateFile
 	// idle holds the history while no detection runs, so it also serves as the lock.
@@ -82,7 +81,6 @@ func New(s provider.Settings, tables platform.Tables) (*Resolver, error) {
 		Settings: s, Tables: tables, idle: make(chan history, 1),
 		smbios: platform.ParseSMBIOS(platform.SystemSMBIOS()),
 		kube:   kube.InCluster(s.Host, s.ServiceAccount),
-		local:  fetch.OrHostTransport(fetch.NewTransport(s.Dial), s.Host),
 	}
 	r.idle <- history{}
 	var err error
@@ -134,15 +132,33 @@ func (r *Resolver) Detect(ctx context.Context, current config.State) (*fact.Snap
 
 	limited, cancel := context.WithTimeout(ctx, r.DetectionTimeout)
 	defer cancel()
-	d := newDetection(r, past, current)
-	d.askSources(limited)
-	if errors.Is(ctx.Err(), context.Canceled) {
-		// Its requests failed because they were cancelled, which says nothing about the sources.
-		return nil, ctx.Err()
+	var snapshot *fact.Snapshot
+	for wait := firstRetryWait; ; wait *= 2 {
+		d := newDetection(r, past, current)
+		if snapshot != nil {
+			d.endOutageWait()
+		}
+		d.askSources(limited)
+		if errors.Is(ctx.Err(), context.Canceled) {
+			// Its requests failed because they were cancelled, which says nothing about the sources.
+			return nil, ctx.Err()
+		}
+		if snapshot != nil && limited.Err() != nil { // a retry that was cut off knows less
+			return snapshot, nil
+		}
+		snapshot = d.snapshot()
+		past = d.save(limited, snapshot)
+		if !r.OneShot || !worthRetrying(snapshot) || !sleepWithin(limited, wait) {
+			return snapshot, nil
+		}
 	}
-	snapshot := d.snapshot()
-	past = d.save(limited, snapshot)
-	return snapshot, nil
+}
+
+// local returns a transport that never uses a proxy. ipv6 is as in platform.Cloud, and config may be nil.
+func (r *Resolver) local(ipv6 string, config *tls.Config) http.RoundTripper {
+	transport := fetch.NewTransport(r.Dial)
+	transport.DialContext, transport.TLSClientConfig = fetch.WithIPv6Fallback(transport.DialContext, ipv6), config
+	return fetch.OrHostTransport(transport, r.Host)
 }
 
 // Saved returns the result that the state file and the local sources give, or nil

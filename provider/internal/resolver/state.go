@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
 // stateVersion is the version of the format, which docs/state.md describes.
@@ -30,7 +31,8 @@ type machine struct {
 }
 
 func (d *detection) machine() machine {
-	hash := sha256.Sum256([]byte(strings.Join(d.evidence.Firmware[:], "\n")))
+	// Saved files have the hash of these six strings, so no other may be added.
+	hash := sha256.Sum256([]byte(strings.Join(d.evidence.Firmware[:platform.ChassisAssetTag+1], "\n")))
 	return machine{Node: strings.ToLower(d.evidence.NodeName), Firmware: fmt.Sprintf("%x", hash)}
 }
 

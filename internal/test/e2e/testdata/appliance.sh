@@ -5,7 +5,12 @@ dpkg --force-confold -i ./*.deb >/dev/null 2>&1
 echo 'connectivity_urls: [https://registry.example.test/v2/]' >/etc/$name/config.yml
 site=(--proxy.file=/run/sites/site.env --tls.ca-file=/run/sites/site-ca.pem)
 pids() { systemctl show -P MainPID containerd k3s; }
-files() { find /etc /usr/local -not -type d -exec ls -lLd --time-style=+ {} + 2>&1; find /etc /usr/local -type f -exec md5sum {} +; find /etc -type d; }
+# OpenSSL numbers its links to certificates by chance, so only what they lead to is compared.
+files() {
+  md5sum /etc/ssl/certs/* 2>&1 | cut -c1-32 | sort -u
+  find /etc /usr/local -not -type d -not -path '/etc/ssl/certs/*.[0-9]' -exec ls -lLd --time-style=+ {} + 2>&1
+  find /etc /usr/local -type f -exec md5sum {} +; find /etc -type d
+}
 # refused TEXT COMMAND... succeeds if the command fails, says the text, and leaves the factory's files and proxy.
 refused() {
   local text=$1 && shift
