@@ -17,9 +17,15 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
         with:
-          go-version-file: packaging/go.mod
+          # The newest patch release has the security fixes. go.mod names only the oldest that works.
+          go-version: 1.26.x
+          check-latest: true
       - name: Check that the tag is the version
         run: test "$GITHUB_REF_NAME" = "v$(cat VERSION)"
+      - name: Check for known vulnerabilities on each system
+        run: |
+          go install golang.org/x/vuln/cmd/govulncheck@latest
+          for system in linux windows darwin; do GOOS=$system govulncheck .; done
       - run: make release
       - name: Publish the files, with the version's part of the changelog
         env:

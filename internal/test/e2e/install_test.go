@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"crypto/x509"
+	"debug/buildinfo"
 	"os"
 	"os/exec"
 	"strings"
@@ -22,6 +23,11 @@ func TestArchive(t *testing.T) {
 			t.Error(err)
 		}
 	}
+	licenses := string(fake.Must(os.ReadFile(built("THIRD_PARTY_LICENSES.txt"))))
+	for _, module := range fake.Must(buildinfo.ReadFile(built("cloud_provider_exporter"))).Deps {
+		wantAll(t, licenses, module.Path)
+	}
+	wantAll(t, licenses, "NOTICE", "The Go Authors")
 	wantAll(t, run(t, "", built("cloud_provider_exporter"), "--version"), "version "+version())
 	if size := fake.Must(os.Stat(built("cloud_provider_exporter"))).Size(); size > 26e6 {
 		t.Errorf("the binary has %d bytes", size)
@@ -79,6 +85,7 @@ func TestImageArchive(t *testing.T) {
 	dir := t.TempDir()
 	run(t, "", "skopeo", "copy", archive, "docker-archive:"+dir+"/docker.tar:localhost/cloud-provider-exporter:"+version())
 	roots := run(t, "", "sh", "-c", `cd "$0" && tar -xf docker.tar && tar -xOf $(ls -S *.tar | grep -v docker | head -n 1) etc/ssl/certs/ca-certificates.crt`, dir)
+	wantAll(t, run(t, "", "sh", "-c", `cd "$0" && tar -tf $(ls -S *.tar | grep -v docker | head -n 1)`, dir), "THIRD_PARTY_LICENSES.txt")
 	if count := strings.Count(roots, "BEGIN CERTIFICATE"); count < 100 || !x509.NewCertPool().AppendCertsFromPEM([]byte(roots)) {
 		t.Errorf("the image has %d roots", count)
 	}

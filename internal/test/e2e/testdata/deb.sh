@@ -14,6 +14,7 @@ dpkg --force-confold -i ./*.deb
 eventually serves 'zone="us-east-1f"'
 eventually test -s /var/lib/$name/state.json
 systemctl -q is-enabled $name
+dpkg -L cloud-provider-exporter | grep -e /THIRD_PARTY_LICENSES.txt
 not systemctl -q is-enabled $name-textfile.timer
 test "$(stat -c %U /proc/"$(systemctl show -P MainPID $name)"/)" = $name
 
