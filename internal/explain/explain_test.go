@@ -32,9 +32,9 @@ func report() explain.Report {
 	s.Fields[fact.AccountID] = fact.Value{Value: strings.Repeat("1234567890", 6), Source: fact.Metadata, Stale: true, Seen: at.Add(-time.Hour)}
 	return explain.New(explain.Input{
 		Snapshot: s, Now: at.Add(30 * time.Second),
-Network: explain.Network{Proxy: "http://proxy.example:3128", ProxyFrom: "/etc/environment", Connectivity: explain.NewChecks([]fact.Check{
-{Target: "https://a.example", Via: "http://proxy.example:3128", Problem: fact.Fail(fact.Proxy, "HTTP 407").WithRemedy("Give a password.")},
-})},
+		Network: explain.Network{Proxy: "http://proxy.example:3128", ProxyFrom: "/etc/environment", Connectivity: explain.NewChecks([]fact.Check{
+			{Target: "https://a.example", Via: "http://proxy.example:3128", Problem: fact.Fail(fact.Proxy, "HTTP 407").WithRemedy("Give a password.")},
+		})},
 	})
 }
 

@@ -115,7 +115,7 @@ func TestFailuresPutEverythingBack(t *testing.T) {
 			m := newMachine(t, nil)
 			c.prepare(m)
 			before := m.files()
-			wantError(t, m.set(siteURL, fake.NewCA().PEM()), c.cause)
+			wantError(t, m.set(fake.NewCA().PEM()), c.cause)
 			if got := m.restarts(); !slices.Equal(got, c.restarts) {
 				t.Errorf("restarted %v, want %v", got, c.restarts)
 			}
@@ -191,7 +191,7 @@ func TestKilledAtEachStep(t *testing.T) {
 					return
 				}
 				if c.setNow {
-					m.must(m.set(siteURL, ca))
+					m.must(m.set(ca))
 					m.wantProxy(site)
 				}
 				m.must(m.undo())
@@ -223,6 +223,6 @@ func TestJournalOfVersion1(t *testing.T) {
 			t.Errorf("undo has left %q", got)
 		}
 		m.Write(journalFile, `{"version":2}`)
-		wantError(t, m.set(siteURL, ""), "from a later release")
+		wantError(t, m.set(""), "from a later release")
 	})
 }

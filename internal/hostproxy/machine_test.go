@@ -188,7 +188,7 @@ func (m *machine) planSet(url, roots string) (*Plan, error) {
 	return m.host().PlanSet(m.t.Context(), fetch.Proxy{HTTPS: url, NoProxy: ".site.example"}, roots)
 }
 
-func (m *machine) set(url, roots string) error { return m.apply(m.planSet(url, roots)) }
+func (m *machine) set(roots string) error { return m.apply(m.planSet(siteURL, roots)) }
 func (m *machine) undo() error                 { return m.apply(m.host().PlanUndo(m.t.Context())) }
 
 func (m *machine) must(err error) {

@@ -34,7 +34,7 @@ func TestDocker(t *testing.T) {
 	})
 	onFakeClock(t, "undo keeps a later edit", func(t *testing.T) {
 		m := withDocker(t, config, "", "")
-		m.must(m.set(siteURL, ""))
+		m.must(m.set(""))
 		m.Write(path, `{"live-restore": true}`)
 		m.must(m.undo())
 		m.wantProxy(factory)
@@ -70,7 +70,7 @@ func TestMicroK8s(t *testing.T) {
 		m := newMachine(t, map[string]*fakeUnit{"snap.microk8s.daemon-containerd": {}})
 		m.Write(path, "# HTTPS_PROXY=example\nexport HTTPS_PROXY="+factory+"\nNO_PROXY=a,\\\n10.7.0.0/16\nulimit -n 65536 || true\n")
 		before := m.files()
-		m.must(m.set(siteURL, ""))
+		m.must(m.set(""))
 		m.wantProxy(site)
 		if got := m.host().text(path); strings.Count(got, turnedOff) != 3 || !strings.HasSuffix(got, "\nulimit -n 65536 || true\n") {
 			t.Errorf("the script is:\n%s", got)
