@@ -9,9 +9,7 @@ import (
 )
 
 var (
-	aksIssuer    = fact.NewPattern(`^https://(?P<region>[a-z0-9]+)\.oic\.prod-aks\.azure\.[a-z]+/`)
-	aksClusterID = fact.NewPattern(
-		`(?i)^\s*/subscriptions/(?P<account_id>[^/]+)/resourceGroups/[^/]+/providers/Microsoft\.ContainerService/managedClusters/(?P<cluster>[^/\s]+)/?\s*$`)
+	aksIssuer = fact.NewPattern(`^https://(?P<region>[a-z0-9]+)\.oic\.prod-aks\.azure\.[a-z]+/`)
 
 	// A virtual node runs its pods in Container Instances, and has none of AKS's own labels.
 	virtualNode = platform.NodeKind{
@@ -35,7 +33,7 @@ func AKS() platform.Distribution {
 		PoolLabels: []string{"kubernetes.azure.com/agentpool", "agentpool"},
 		Object: &platform.Object{
 			Ref: platform.ConfigMap("kube-public", "aks-cluster-metadata"), Gives: []fact.Field{fact.Cluster, fact.AccountID},
-			Read: platform.Decode(func(o aksMetadata) fact.Values { return aksClusterID.Extract(o.Data.ClusterResourceID) }),
+			Read: platform.Decode(func(o aksMetadata) fact.Values { return parseClusterID(o.Data.ClusterResourceID) }),
 		},
 	}
 }
@@ -92,4 +90,10 @@ func AKSEngine() platform.Distribution {
 	return platform.Distribution{
 		Name: "aks-engine", Cloud: "azure", Marker: platform.Label("kubernetes.azure.com/role"), PoolLabels: []string{"agentpool"},
 	}
+}
+
+// parseClusterID returns what the resource ID of an AKS cluster says.
+func parseClusterID(id string) fact.Values {
+	return fact.NewPattern(
+		`(?i)^\s*/subscriptions/(?P<account_id>[^/]+)/resourceGroups/[^/]+/providers/Microsoft\.ContainerService/managedClusters/(?P<cluster>[^/\s]+)/?\s*$`).Extract(id)
 }

@@ -139,5 +139,5 @@ func (m resourceManager) managingCluster(ctx context.Context, v vm) (string, err
 	if err != nil {
 		return "", err
 	}
-	return cmp.Or(aksClusterID.Extract(r.ManagedBy)[fact.Cluster], r.Tags.Cluster), nil
+	return cmp.Or(parseClusterID(r.ManagedBy)[fact.Cluster], r.Tags.Cluster), nil
 }

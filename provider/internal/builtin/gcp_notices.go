@@ -46,9 +46,8 @@ func parsePreempted(text string) ([]fact.Notice, bool) {
 	return nil, strings.EqualFold(text, "FALSE")
 }
 
-var maintenanceEvent = fact.NewPattern(`^[A-Z]+(?:_[A-Z]+)+$`)
-
 func parseMaintenanceEvent(event string) ([]fact.Notice, bool) {
+	maintenanceEvent := fact.NewPattern(`^[A-Z]+(?:_[A-Z]+)+$`)
 	switch {
 	case event == "TERMINATE_ON_HOST_MAINTENANCE":
 		return []fact.Notice{{Kind: fact.Reboot, Event: event}}, true
