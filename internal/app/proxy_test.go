@@ -92,10 +92,10 @@ func TestChecksTellFailuresApart(t *testing.T) {
 	}
 }
 
-func TestHTTP2TunnelEndsWithItsProxy(t *testing.T) {
+func TestOpenTunnelEndsWithItsProxy(t *testing.T) {
 	n := harness.New(t, fake.Platforms()["generic"])
 	first, second := n.AddProxy(factory, &fake.Proxy{}), n.AddProxy(site, &fake.Proxy{})
-	// The request hangs, so that its tunnel is open and could carry the next one.
+	// The request hangs, so that its tunnel is open during the reload.
 	n.Break(checkHost, fake.Hang())
 	n.Start(n.Trust(), checkFlag, proxyFile(n, "HTTPS_PROXY="+factory), "--detection.timeout=1h", "--cache.ttl=1s")
 	fake.Eventually(t, "the first check", func() bool { return len(n.Requests(checkHost)) == 1 })
@@ -109,7 +109,7 @@ func TestHTTP2TunnelEndsWithItsProxy(t *testing.T) {
 		t.Errorf("the old proxy saw %v and the new one %v", first.Targets(), second.Targets())
 	}
 	for _, r := range n.Requests(checkHost) {
-		if r.Proto != "HTTP/2.0" || r.Method != http.MethodHead {
+		if r.Proto != "HTTP/1.1" || r.Method != http.MethodHead {
 			t.Errorf("the check was %s over %s", r.Method, r.Proto)
 		}
 	}

@@ -16,8 +16,6 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/net/http2"
-
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
@@ -64,8 +62,7 @@ func Diagnose(host string, err error) *fact.Problem {
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		return fact.Fail(fact.Unreachable, "%s is unreachable: %s", host, errno)
 	}
-	_, isReset := errors.AsType[http2.StreamError](err)
-	if isNetErr || isReset || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	if isNetErr || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return fact.Fail(fact.Unreachable, "%s is unreachable: the connection ended before an answer", host)
 	}
 	return fact.Fail(fact.BadReply, "the exchange with %s was not valid HTTP", host)

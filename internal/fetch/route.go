@@ -55,8 +55,6 @@ func newRoute(open context.Context, closeAll context.CancelFunc, proxy Proxy, ex
 		transport.OnProxyConnectResponse = func(_ context.Context, proxy *url.URL, req *http.Request, resp *http.Response) error {
 			return checkProxyStatus(proxy, req.Host, resp)
 		}
-		// Go would agree on HTTP/2 with a proxy that offers it, and then speak HTTP/1.1.
-		transport.ForceAttemptHTTP2 = !strings.HasPrefix(proxy.HTTPS, "https:") && !strings.HasPrefix(proxy.HTTP, "https:")
 		if extraRoots != "" {
 			// The pool is nil on a machine that has no roots of its own.
 			roots, _ := x509.SystemCertPool()

@@ -20,8 +20,8 @@ type Dialer func(ctx context.Context, network, address string) (net.Conn, error)
 // NewTransport returns a transport that uses no proxy. A nil dial is the system's.
 //
 // It keeps no connection: requests are minutes apart, an idle connection from
-// every node would burden the API server, and a kept HTTP/2 tunnel would
-// outlive a change of proxy.
+// every node would burden the API server, and a kept tunnel would outlive a
+// change of proxy. So HTTP/2 would gain nothing, and is not offered.
 func NewTransport(dial Dialer) *http.Transport {
 	if dial == nil {
 		// Short enough that a proxy which drops packets is named as the cause
@@ -31,12 +31,8 @@ func NewTransport(dial Dialer) *http.Transport {
 	return &http.Transport{
 		DialContext:            dial,
 		DisableKeepAlives:      true,
-		ForceAttemptHTTP2:      true,
 		TLSHandshakeTimeout:    10 * time.Second,
 		MaxResponseHeaderBytes: 64 << 10,
-		// For an HTTP/2 connection whose request was cancelled during the handshake.
-		// It is pooled all the same, and no request will ever come to close it.
-		IdleConnTimeout: 3 * time.Second,
 	}
 }
 
