@@ -41,7 +41,9 @@ type cache struct {
 }
 
 // newCache returns an empty cache. refreshIfExpired begins the first detection.
-func newCache(ttl time.Duration, detect func(context.Context, *fact.Snapshot) *fact.Snapshot, observe func(*fact.Snapshot)) *cache {
+func newCache(
+	ttl time.Duration, detect func(context.Context, *fact.Snapshot) *fact.Snapshot, observe func(*fact.Snapshot),
+) *cache {
 	c := &cache{ttl: max(ttl, minTTL), detect: detect, observe: observe}
 	c.detected, c.setDetected = context.WithCancel(context.Background())
 	c.ready, c.setReady = context.WithCancel(c.detected)

@@ -73,7 +73,9 @@ func (l *changeLog) log(s *fact.Snapshot) {
 	l.logAttempts(s)
 	if now := (labels{s.Provider.Name, s.Cloud.Name, s.Node, s.Values()}); now != l.labels {
 		l.labels = now
-		attrs := []slog.Attr{slog.String("provider", now.provider), slog.String("cloud", now.cloud), slog.String("node", now.node)}
+		attrs := []slog.Attr{
+			slog.String("provider", now.provider), slog.String("cloud", now.cloud), slog.String("node", now.node),
+		}
 		for f := range fact.NumFields {
 			if now.values[f] != "" {
 				attrs = append(attrs, slog.String(f.String(), now.values[f]))
@@ -92,7 +94,8 @@ func (l *changeLog) log(s *fact.Snapshot) {
 
 	unnamed := s.Managed && s.Fields[fact.Cluster].Value == ""
 	if unnamed && !l.unnamed {
-		l.logger.Warn("The cluster's name is not known", "provider", s.Provider.Name, "remedy", s.Fields[fact.Cluster].Remedy)
+		l.logger.Warn("The cluster's name is not known", "provider", s.Provider.Name,
+			"remedy", s.Fields[fact.Cluster].Remedy)
 	}
 	l.unnamed = unnamed
 }
@@ -122,7 +125,9 @@ func (l *changeLog) logAttempts(s *fact.Snapshot) {
 }
 
 func problemAttrs(p *fact.Problem) []slog.Attr {
-	attrs := []slog.Attr{slog.String("reason", string(p.Reason)), slog.String("cause", p.Cause), slog.String("remedy", p.Remedy)}
+	attrs := []slog.Attr{
+		slog.String("reason", string(p.Reason)), slog.String("cause", p.Cause), slog.String("remedy", p.Remedy),
+	}
 	if p.Stack != "" {
 		attrs = append(attrs, slog.String("stack", p.Stack))
 	}

@@ -48,19 +48,24 @@ func newMetrics(prefixLabels bool) *metrics {
 		return prometheus.NewDesc(namespace+"_"+name, help, labels, nil)
 	}
 	return &metrics{
-		info:         desc("info", "Where this node runs. A label that is not known is empty.", infoLabels...),
-		instanceInfo: desc("instance_info", "All that is known about the machine, under label names that are safe to join.", instanceLabels...),
-		sourceInfo:   desc("source_info", "The source of each label of cloud_provider_info that has a value.", "field", "source"),
-		success:      desc("detection_success", "Whether the last detection succeeded."),
+		info: desc("info", "Where this node runs. A label that is not known is empty.", infoLabels...),
+		instanceInfo: desc("instance_info",
+			"All that is known about the machine, under label names that are safe to join.", instanceLabels...),
+		sourceInfo: desc("source_info", "The source of each label of cloud_provider_info that has a value.",
+			"field", "source"),
+		success: desc("detection_success", "Whether the last detection succeeded."),
 		lastSuccess: desc("detection_last_success_timestamp_seconds",
 			"When a detection last succeeded, in seconds since the epoch, or 0 if none has."),
 		detections: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Namespace: namespace, Name: "detections_total", Help: "Detections that have ended.",
 		}, []string{"provider", "success"}),
 		failures: prometheus.NewCounterVec(prometheus.CounterOpts{
-			Namespace: namespace, Name: "metadata_failures_total", Help: "Failures of a source, whether or not a label was affected.",
+			Namespace: namespace,
+			Name:      "metadata_failures_total",
+			Help:      "Failures of a source, whether or not a label was affected.",
 		}, []string{"method", "reason"}),
-		duration: prometheus.NewHistogram(histogram("detection_duration_seconds", "How long a whole detection takes.", 0.1, 1, 5)),
+		duration: prometheus.NewHistogram(
+			histogram("detection_duration_seconds", "How long a whole detection takes.", 0.1, 1, 5)),
 		calls: prometheus.NewHistogramVec(
 			histogram("metadata_duration_seconds", "How long a request to an upstream service takes.", 0.01, 0.1, 1),
 			[]string{"provider", "method"}),
@@ -82,7 +87,9 @@ func tagsDesc(tags fact.Tags) *prometheus.Desc {
 func histogram(name, help string, low, middle, high float64) prometheus.HistogramOpts {
 	return prometheus.HistogramOpts{
 		Namespace: namespace, Name: name, Help: help, Buckets: []float64{low, middle, high},
-		NativeHistogramBucketFactor: 1.1, NativeHistogramMaxBucketNumber: 100, NativeHistogramMinResetDuration: time.Hour,
+		NativeHistogramBucketFactor:     1.1,
+		NativeHistogramMaxBucketNumber:  100,
+		NativeHistogramMinResetDuration: time.Hour,
 	}
 }
 
@@ -141,7 +148,8 @@ func (m *metrics) count(s *fact.Snapshot) {
 
 // Describe implements prometheus.Collector.
 func (m *metrics) Describe(ch chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{m.info, m.instanceInfo, m.sourceInfo, m.success, m.lastSuccess, tagsDesc(nil)} {
+	descs := []*prometheus.Desc{m.info, m.instanceInfo, m.sourceInfo, m.success, m.lastSuccess, tagsDesc(nil)}
+	for _, desc := range descs {
 		ch <- desc
 	}
 	for _, c := range m.counted() {

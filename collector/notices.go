@@ -73,7 +73,8 @@ func (t *noticeTracker) log(before *fact.NoticeStatus, added []fact.Notice) {
 	}
 	switch problem := t.status.Problem; {
 	case problem != nil && (before.Problem == nil || before.Problem.Reason != problem.Reason):
-		t.logger.LogAttrs(context.Background(), slog.LevelWarn, "Polling for notices is failing", problemAttrs(problem)...)
+		t.logger.LogAttrs(context.Background(), slog.LevelWarn,
+			"Polling for notices is failing", problemAttrs(problem)...)
 	case problem == nil && before.Problem != nil:
 		t.logger.Info("Polling for notices succeeds again")
 	}
@@ -107,11 +108,13 @@ type noticeMetrics struct {
 func newNoticeMetrics() noticeMetrics {
 	kind := []string{"kind"}
 	return noticeMetrics{
-		pending: prometheus.NewDesc(namespace+"_notice_pending", "Whether the cloud has announced an event of this kind for this machine.", kind, nil),
+		pending: prometheus.NewDesc(namespace+"_notice_pending",
+			"Whether the cloud has announced an event of this kind for this machine.", kind, nil),
 		deadline: prometheus.NewDesc(namespace+"_notice_deadline_timestamp_seconds",
 			"The earliest known time of a pending event, in seconds since the epoch.", kind, nil),
-		total:   prometheus.NewDesc(namespace+"_notices_total", "Distinct notices that have been seen.", kind, nil),
-		success: prometheus.NewDesc(namespace+"_notice_poll_success", "Whether the last poll for notices succeeded.", nil, nil),
+		total: prometheus.NewDesc(namespace+"_notices_total", "Distinct notices that have been seen.", kind, nil),
+		success: prometheus.NewDesc(namespace+"_notice_poll_success",
+			"Whether the last poll for notices succeeded.", nil, nil),
 	}
 }
 

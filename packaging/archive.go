@@ -46,7 +46,14 @@ func (c *contents) tar(date time.Time) ([]byte, error) {
 	var out bytes.Buffer
 	w := tar.NewWriter(&out)
 	for _, e := range c.entries {
-		header := &tar.Header{Name: e.name, Mode: int64(e.mode.Perm()), Uid: e.owner, Gid: e.owner, Size: int64(len(e.data)), ModTime: date}
+		header := &tar.Header{
+			Name:    e.name,
+			Mode:    int64(e.mode.Perm()),
+			Uid:     e.owner,
+			Gid:     e.owner,
+			Size:    int64(len(e.data)),
+			ModTime: date,
+		}
 		if e.mode.IsDir() {
 			header.Typeflag, header.Name = tar.TypeDir, e.name+"/"
 		}

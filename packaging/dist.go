@@ -14,7 +14,10 @@ func (r *release) dist() error {
 		dir := fmt.Sprintf("%s-%s.%s", program, r.version, p)
 		var c contents
 		c.add(path.Join(dir, filepath.Base(r.binary(p))), 0o755, r.binary(p))
-		files := []string{"LICENSE", "NOTICE", "CHANGELOG.md", "examples/config.yml", "examples/proxy/proxy.env", "examples/chart/files/rules.yml", "examples/chart/files/dashboard.json"}
+		files := []string{
+			"LICENSE", "NOTICE", "CHANGELOG.md", "examples/config.yml", "examples/proxy/proxy.env",
+			"examples/chart/files/rules.yml", "examples/chart/files/dashboard.json",
+		}
 		if p.os == "linux" {
 			files = append(files, "examples/systemd/"+program+".service")
 		}
@@ -53,7 +56,8 @@ func (r *release) chart() error {
 	c.addTree(packageName, "examples/chart")
 	for i, e := range c.entries {
 		if e.name == packageName+"/Chart.yaml" {
-			c.entries[i].data = regexp.MustCompile(`(?m)^(version|appVersion): .*`).ReplaceAll(e.data, []byte("${1}: "+r.version))
+			c.entries[i].data = regexp.MustCompile(`(?m)^(version|appVersion): .*`).
+				ReplaceAll(e.data, []byte("${1}: "+r.version))
 		}
 	}
 	return r.pack(fmt.Sprintf("%s-%s.tgz", packageName, r.version), c.tarGzip)

@@ -38,7 +38,8 @@ func (r *release) image() error {
 		if err != nil {
 			return err
 		}
-		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: target}})
+		index = mutate.AppendManifests(index,
+			mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: target}})
 	}
 	dir, err := layout.Write(filepath.Join(r.scratch, "layout"), empty.Index)
 	if err != nil {
@@ -72,7 +73,9 @@ func (r *release) imageFor(p platform, target *v1.Platform) (v1.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	layer, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }, tarball.WithMediaType(types.OCILayer))
+	layer, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) {
+		return io.NopCloser(bytes.NewReader(data)), nil
+	}, tarball.WithMediaType(types.OCILayer))
 	if err != nil {
 		return nil, err
 	}
@@ -80,15 +83,22 @@ func (r *release) imageFor(p platform, target *v1.Platform) (v1.Image, error) {
 	const label = "org.opencontainers.image."
 	base := mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON)
 	base, err = mutate.ConfigFile(base, &v1.ConfigFile{
-		OS: target.OS, Architecture: target.Architecture, Variant: target.Variant, Created: v1.Time{Time: r.date}, RootFS: v1.RootFS{Type: "layers"},
+		OS:           target.OS,
+		Architecture: target.Architecture,
+		Variant:      target.Variant,
+		Created:      v1.Time{Time: r.date},
+		RootFS:       v1.RootFS{Type: "layers"},
 		Config: v1.Config{
 			// The PATH lets kubectl exec find the program by its name.
-			Env:        []string{"PATH=/"},
-			Entrypoint: []string{"/" + program}, User: fmt.Sprintf("%d:%[1]d", nobody), ExposedPorts: map[string]struct{}{"19637/tcp": {}},
+			Env:          []string{"PATH=/"},
+			Entrypoint:   []string{"/" + program},
+			User:         fmt.Sprintf("%d:%[1]d", nobody),
+			ExposedPorts: map[string]struct{}{"19637/tcp": {}},
 			Labels: map[string]string{
 				label + "title": program, label + "description": summary, label + "licenses": license,
 				label + "source": homepage, label + "url": homepage, label + "documentation": homepage + "#readme",
-				label + "version": r.version, label + "revision": r.revision, label + "created": r.date.Format(time.RFC3339),
+				label + "version": r.version, label + "revision": r.revision,
+				label + "created": r.date.Format(time.RFC3339),
 			},
 		},
 	})

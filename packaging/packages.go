@@ -29,8 +29,13 @@ func (r *release) packages() error {
 	}
 	for _, p := range r.linuxPlatforms() {
 		forDebian := r.describe(p)
-		forDebian.Depends, forDebian.Recommends = []string{"passwd", "init-system-helpers (>= 1.54~)"}, []string{"ca-certificates"}
-		forDebian.Scripts = nfpm.Scripts{PostInstall: linuxFiles + "deb/postinst", PreRemove: linuxFiles + "deb/prerm", PostRemove: linuxFiles + "deb/postrm"}
+		forDebian.Depends = []string{"passwd", "init-system-helpers (>= 1.54~)"}
+		forDebian.Recommends = []string{"ca-certificates"}
+		forDebian.Scripts = nfpm.Scripts{
+			PostInstall: linuxFiles + "deb/postinst",
+			PreRemove:   linuxFiles + "deb/prerm",
+			PostRemove:  linuxFiles + "deb/postrm",
+		}
 		forDebian.Contents = append(forDebian.Contents,
 			r.file("/usr/share/doc/"+packageName+"/copyright", 0o644, linuxFiles+"deb/copyright", ""),
 			r.file("/usr/share/doc/"+packageName+"/NOTICE", 0o644, "NOTICE", ""),
@@ -40,12 +45,18 @@ func (r *release) packages() error {
 
 		forRPM := r.describe(p)
 		forRPM.Release, forRPM.RPM.BuildHost, forRPM.Depends = "1", "localhost", []string{"/usr/sbin/useradd"}
-		forRPM.Scripts = nfpm.Scripts{PostInstall: linuxFiles + "rpm/post", PreRemove: linuxFiles + "rpm/preun", PostRemove: linuxFiles + "rpm/postun"}
+		forRPM.Scripts = nfpm.Scripts{
+			PostInstall: linuxFiles + "rpm/post",
+			PreRemove:   linuxFiles + "rpm/preun",
+			PostRemove:  linuxFiles + "rpm/postun",
+		}
 		for _, source := range []string{"LICENSE", "NOTICE", r.licenses()} {
-			forRPM.Contents = append(forRPM.Contents, r.file("/usr/share/licenses/"+packageName+"/"+filepath.Base(source), 0o644, source, files.TypeRPMLicence))
+			destination := "/usr/share/licenses/" + packageName + "/" + filepath.Base(source)
+			forRPM.Contents = append(forRPM.Contents, r.file(destination, 0o644, source, files.TypeRPMLicence))
 		}
 
-		if err := errors.Join(r.writePackage(deb.Default, forDebian), r.writePackage(rpm.DefaultRPM, forRPM)); err != nil {
+		err := errors.Join(r.writePackage(deb.Default, forDebian), r.writePackage(rpm.DefaultRPM, forRPM))
+		if err != nil {
 			return err
 		}
 	}
@@ -57,10 +68,12 @@ func (r *release) prepareFiles() error {
 	unit, unitErr := os.ReadFile("examples/systemd/" + program + ".service")
 	manual, manualErr := os.ReadFile(linuxFiles + program + ".1")
 	manual, compressErr := compress(manual, gzip.BestCompression)
-	changelog, changelogErr := compress(fmt.Appendf(nil, "%s (%s) stable; urgency=medium\n\n  * See %s/blob/main/CHANGELOG.md\n\n -- %s  %s\n",
-		packageName, r.version, homepage, maintainer, r.date.Format(time.RFC1123Z)), gzip.BestCompression)
+	changelog, changelogErr := compress(
+		fmt.Appendf(nil, "%s (%s) stable; urgency=medium\n\n  * See %s/blob/main/CHANGELOG.md\n\n -- %s  %s\n",
+			packageName, r.version, homepage, maintainer, r.date.Format(time.RFC1123Z)), gzip.BestCompression)
 	return errors.Join(unitErr, manualErr, compressErr, changelogErr,
-		os.WriteFile(filepath.Join(r.scratch, "unit"), bytes.ReplaceAll(unit, []byte("/usr/local/bin/"), []byte("/usr/bin/")), 0o600),
+		os.WriteFile(filepath.Join(r.scratch, "unit"),
+			bytes.ReplaceAll(unit, []byte("/usr/local/bin/"), []byte("/usr/bin/")), 0o600),
 		os.WriteFile(filepath.Join(r.scratch, "manual.gz"), manual, 0o600),
 		os.WriteFile(filepath.Join(r.scratch, "changelog.gz"), changelog, 0o600))
 }
@@ -68,9 +81,14 @@ func (r *release) prepareFiles() error {
 func (r *release) describe(p platform) *nfpm.Info {
 	const shared, units = "/usr/share/" + program + "/", "/usr/lib/systemd/system/"
 	info := nfpm.WithDefaults(&nfpm.Info{
-		Name: packageName, Version: r.version, Arch: strings.Replace(strings.TrimPrefix(p.String(), "linux-"), "armv7", "arm7", 1), Platform: "linux", MTime: r.date,
+		Name:       packageName,
+		Version:    r.version,
+		Arch:       strings.Replace(strings.TrimPrefix(p.String(), "linux-"), "armv7", "arm7", 1),
+		Platform:   "linux",
+		MTime:      r.date,
 		Maintainer: maintainer, Homepage: homepage, License: license, Section: "net", Priority: "optional",
-		Description: summary + "\nIt reports the provider, cloud, cluster, region, zone, instance type and\naccount of a machine, and where each value came from.",
+		Description: summary + "\nIt reports the provider, cloud, cluster, region, zone, " +
+			"instance type and\naccount of a machine, and where each value came from.",
 		Overridables: nfpm.Overridables{Contents: files.Contents{
 			r.file("/usr/bin/"+program, 0o755, r.binary(p), ""),
 			r.file(units+program+".service", 0o644, filepath.Join(r.scratch, "unit"), ""),
@@ -95,7 +113,12 @@ func (r *release) describe(p platform) *nfpm.Info {
 }
 
 func (r *release) file(destination string, mode fs.FileMode, source, kind string) *files.Content {
-	return &files.Content{Destination: destination, Source: source, Type: kind, FileInfo: &files.ContentFileInfo{Mode: mode, MTime: r.date}}
+	return &files.Content{
+		Destination: destination,
+		Source:      source,
+		Type:        kind,
+		FileInfo:    &files.ContentFileInfo{Mode: mode, MTime: r.date},
+	}
 }
 
 func (r *release) writePackage(format nfpm.Packager, info *nfpm.Info) error {

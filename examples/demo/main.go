@@ -43,7 +43,8 @@ func fleet() []member {
 		{"aks-edge", "behind a proxy", p["aks-edge"], func(w *fake.World) {
 			const proxy = "http://proxy.site.example:8080"
 			w.AddProxy(proxy, &fake.Proxy{})
-			w.Args = append(w.Args, "--proxy.file="+w.Write("proxy.env", "HTTPS_PROXY="+proxy), "--connectivity.url=https://portal.example")
+			w.Args = append(w.Args, "--proxy.file="+w.Write("proxy.env", "HTTPS_PROXY="+proxy),
+				"--connectivity.url=https://portal.example")
 		}},
 		{"kind", "on a laptop", p["kind"], nil},
 		{"generic", "bare metal, sends nothing", p["generic"], nil},
@@ -74,7 +75,8 @@ func run(ctx context.Context, args []string) error {
 	}
 
 	fmt.Print("A SIMULATED fleet: real exporters on fake clouds. Each also serves /metrics.\n\n")
-	config := fmt.Sprintf("global: {scrape_interval: 2s, evaluation_interval: 2s}\nrule_files: [%q]\nscrape_configs:\n", rules)
+	config := fmt.Sprintf(
+		"global: {scrape_interval: 2s, evaluation_interval: 2s}\nrule_files: [%q]\nscrape_configs:\n", rules)
 	config += "  - job_name: cloud_provider_exporter\n    static_configs:\n"
 	hosts := "  - job_name: node\n    static_configs:\n"
 	for i, m := range fleet() {
@@ -103,7 +105,8 @@ func (m member) start(w *fake.World, args []string) (string, error) {
 	if m.prepare != nil {
 		m.prepare(w)
 	}
-	flags, err := app.ParseFlags(slices.Concat(w.Args, []string{w.Trust(), "--cache.ttl=15s"}, args), w.Host(), os.Stdout)
+	flags, err := app.ParseFlags(slices.Concat(w.Args, []string{w.Trust(), "--cache.ttl=15s"}, args),
+		w.Host(), os.Stdout)
 	if err != nil {
 		return "", err
 	}

@@ -57,7 +57,8 @@ type usageError struct{ error }
 // errReported is a failure that the output or the log already shows.
 var errReported = errors.New("failed")
 
-var errNoURL = errors.New("there is no URL to check: give --connectivity.url, or connectivity_urls in the config file (connectivityURLs in the chart)")
+var errNoURL = errors.New("there is no URL to check: give --connectivity.url, " +
+	"or connectivity_urls in the config file (connectivityURLs in the chart)")
 
 // Run carries out a command line, without the program's name, and returns the exit status.
 func Run(ctx context.Context, args []string, p Process) int {
@@ -82,7 +83,8 @@ func run(ctx context.Context, args []string, p Process) error {
 		return usageError{err}
 	}
 	flags.useDefaultFiles(p.ConfigDir)
-	if flags.Command == CommandHostProxyShow || flags.Command == CommandHostProxySet || flags.Command == CommandHostProxyUndo {
+	if flags.Command == CommandHostProxyShow || flags.Command == CommandHostProxySet ||
+		flags.Command == CommandHostProxyUndo {
 		return runHostProxy(ctx, flags, p)
 	}
 
@@ -97,7 +99,8 @@ func run(ctx context.Context, args []string, p Process) error {
 	defer e.Close()
 	switch flags.Command {
 	case CommandCheckConfig:
-		fmt.Fprintf(p.Stdout, "The configuration is valid.\nconfig    %s\n", cmp.Or(flags.Settings.ConfigFile, "no file"))
+		fmt.Fprintf(p.Stdout, "The configuration is valid.\nconfig    %s\n",
+			cmp.Or(flags.Settings.ConfigFile, "no file"))
 		return e.network(nil).WriteCheck(p.Stdout, "text")
 	case CommandCheck:
 		return check(ctx, e, p.Stdout)

@@ -31,7 +31,8 @@ type Exporter struct {
 
 // New reads the files that the flags name. It sends nothing until Start.
 func New(flags *Flags, logger *slog.Logger) (*Exporter, error) {
-	// The server waits for a proxy file that is not there yet. To a command that tests the file, that is a typing error.
+	// The server waits for a proxy file that is not there yet. To a command that tests the file, that is a
+	// typing error.
 	if flags.namesProxyFile && !flags.Settings.AllowBadProxyFile {
 		if _, err := config.ReadBytes(flags.Settings.ProxyFile); err != nil {
 			return nil, err
@@ -85,7 +86,8 @@ func (e *Exporter) reloaded(before, after config.State) {
 	case newError:
 		e.logger.Error("Reload failed; the last good settings stay", "err", after.Err)
 	case after.Err == nil && (changed || before.Err != nil):
-		e.logger.Info("Reloaded", "changed", changed, "proxy", cmp.Or(after.Proxy.Label(), "none"), "proxy_from", after.ProxyFrom)
+		e.logger.Info("Reloaded", "changed", changed, "proxy", cmp.Or(after.Proxy.Label(), "none"),
+			"proxy_from", after.ProxyFrom)
 	}
 }
 
@@ -111,7 +113,12 @@ func (e *Exporter) Finish(ctx context.Context) {
 
 // Report explains the last result. It starts no refresh.
 func (e *Exporter) Report() explain.Report {
-	in := explain.Input{Network: e.network(e.checker.Results()), WriteMetrics: e.writeMetrics, ReloadErr: e.Config().Err, Now: time.Now()}
+	in := explain.Input{
+		Network:      e.network(e.checker.Results()),
+		WriteMetrics: e.writeMetrics,
+		ReloadErr:    e.Config().Err,
+		Now:          time.Now(),
+	}
 	if e.Collector != nil {
 		in.Snapshot = e.Collector.Last().Detail
 	}
@@ -120,5 +127,10 @@ func (e *Exporter) Report() explain.Report {
 
 func (e *Exporter) network(results []fact.Check) explain.Network {
 	state := e.Config()
-	return explain.Network{Proxy: state.Proxy.Label(), ProxyFrom: state.ProxyFrom, Warnings: state.Warnings, Connectivity: explain.NewChecks(results)}
+	return explain.Network{
+		Proxy:        state.Proxy.Label(),
+		ProxyFrom:    state.ProxyFrom,
+		Warnings:     state.Warnings,
+		Connectivity: explain.NewChecks(results),
+	}
 }

@@ -77,7 +77,8 @@ func ParseFlags(args []string, host provider.Host, stdout io.Writer) (*Flags, er
 
 	cli.Command("serve", "Serve the metrics. This is the default.").Default()
 	addDetect(cli.Command("detect", "Detect once and print the result. Exits 1 if the detection fails."), &f.Output)
-	addFormat(cli.Command("check", "Try each connectivity URL once through the proxy. Exits 1 if one fails."), &f.Output, "text", "json")
+	addFormat(cli.Command("check", "Try each connectivity URL once through the proxy. Exits 1 if one fails."),
+		&f.Output, "text", "json")
 	addHostProxy(cli, &f)
 
 	addOverrides(cli, &f.Settings)
@@ -112,7 +113,8 @@ func ParseFlags(args []string, host provider.Host, stdout io.Writer) (*Flags, er
 	return &f, nil
 }
 
-// useDefaultFiles takes the files in dir that no flag has replaced, so that a command typed by hand sees what the service sees.
+// useDefaultFiles takes the files in dir that no flag has replaced, so that a command typed by hand sees what
+// the service sees.
 func (f *Flags) useDefaultFiles(dir string) {
 	if _, err := os.Stat(dir); err != nil {
 		return
@@ -133,7 +135,8 @@ func validPort(address, port string) bool {
 
 func addDetect(detect *kingpin.CmdClause, o *Output) {
 	addFormat(detect, o, explain.Formats()...)
-	parsed(detect.Flag("field", "Print only this value, such as region. Exits 1 if it is empty.").PlaceHolder("NAME"), choose(&o.Field, explain.ValueNames()))
+	parsed(detect.Flag("field", "Print only this value, such as region. Exits 1 if it is empty.").PlaceHolder("NAME"),
+		choose(&o.Field, explain.ValueNames()))
 	addOutputFile(detect, o)
 }
 
@@ -142,12 +145,15 @@ func addFormat(command *kingpin.CmdClause, o *Output, formats ...string) {
 }
 
 func addOutputFile(command *kingpin.CmdClause, o *Output) {
-	command.Flag("output.file", "Replace this file atomically instead of printing. - prints.").PlaceHolder("FILE").StringVar(&o.File)
+	command.Flag("output.file", "Replace this file atomically instead of printing. - prints.").
+		PlaceHolder("FILE").StringVar(&o.File)
 }
 
 func addOverrides(cli *kingpin.Application, s *auto.Settings) {
-	cli.Flag("cloud-provider", "Force a provider or a cloud instead of detecting it. ($CLOUD_PROVIDER)").PlaceHolder("NAME").StringVar(&s.CloudProvider)
-	cli.Flag("cluster-name", "Override the label cluster. ($CLUSTER_NAME)").PlaceHolder("VALUE").StringVar(&s.ClusterName)
+	cli.Flag("cloud-provider", "Force a provider or a cloud instead of detecting it. ($CLOUD_PROVIDER)").
+		PlaceHolder("NAME").StringVar(&s.CloudProvider)
+	cli.Flag("cluster-name", "Override the label cluster. ($CLUSTER_NAME)").
+		PlaceHolder("VALUE").StringVar(&s.ClusterName)
 	cli.Flag("region", "Override the label region.").PlaceHolder("VALUE").StringVar(&s.Region)
 	cli.Flag("zone", "Override the label zone.").PlaceHolder("VALUE").StringVar(&s.Zone)
 	cli.Flag("instance-type", "Override the label instance_type.").PlaceHolder("VALUE").StringVar(&s.InstanceType)
@@ -157,55 +163,76 @@ func addOverrides(cli *kingpin.Application, s *auto.Settings) {
 func addDetection(cli *kingpin.Application, f *Flags) {
 	s := &f.Settings
 	cli.Flag("node-name", "The name of this Kubernetes node. ($NODE_NAME)").PlaceHolder("NAME").StringVar(&s.NodeName)
-	duration(cli.Flag("cache.ttl", "How long a result is served before a scrape refreshes it. At least 1s."), &f.TTL, fact.DefaultTTL, 0)
-	duration(cli.Flag("detection.timeout", "The limit on one whole detection, and on one connectivity check."), &s.DetectionTimeout, fact.DefaultTimeout, 1)
-	duration(cli.Flag("metadata.timeout", "The limit on one request to a metadata service."), &s.MetadataTimeout, fact.DefaultMetadataTimeout, 1)
-	oneOf(cli.Flag("metadata.probe", "When to ask a metadata service: auto (if evidence points to its cloud), always or never."),
+	duration(cli.Flag("cache.ttl", "How long a result is served before a scrape refreshes it. At least 1s."),
+		&f.TTL, fact.DefaultTTL, 0)
+	duration(cli.Flag("detection.timeout", "The limit on one whole detection, and on one connectivity check."),
+		&s.DetectionTimeout, fact.DefaultTimeout, 1)
+	duration(cli.Flag("metadata.timeout", "The limit on one request to a metadata service."),
+		&s.MetadataTimeout, fact.DefaultMetadataTimeout, 1)
+	oneOf(cli.Flag("metadata.probe",
+		"When to ask a metadata service: auto (if evidence points to its cloud), always or never."),
 		&s.MetadataProbe, "auto", "always", "never")
 	cli.Flag("metadata.endpoint", "Send every request for a metadata service to this base URL.").
 		PlaceHolder("URL").StringVar(&s.MetadataEndpoint)
-	cli.Flag("cloud-api", "Ask EC2 or Azure Resource Manager for what no other source has.").Default("true").BoolVar(&f.cloudAPI)
-	cli.Flag("kubeconfig", "Read the Node with this kubeconfig instead of the pod's service account.").PlaceHolder("FILE").StringVar(&s.Kubeconfig)
+	cli.Flag("cloud-api", "Ask EC2 or Azure Resource Manager for what no other source has.").
+		Default("true").BoolVar(&f.cloudAPI)
+	cli.Flag("kubeconfig", "Read the Node with this kubeconfig instead of the pod's service account.").
+		PlaceHolder("FILE").StringVar(&s.Kubeconfig)
 	cli.Flag("path.sysfs", "Where sysfs is mounted.").Default(fact.DefaultSysfs).StringVar(&s.Sysfs)
-	cli.Flag("path.serviceaccount", "Where the service account is mounted.").Default(fact.DefaultServiceAccount).StringVar(&s.ServiceAccount)
-	cli.Flag("azure.config-file", "An azure.json, as JSON or YAML. Reloaded when it changes.").PlaceHolder("FILE").StringVar(&s.AzureConfigFile)
+	cli.Flag("path.serviceaccount", "Where the service account is mounted.").
+		Default(fact.DefaultServiceAccount).StringVar(&s.ServiceAccount)
+	cli.Flag("azure.config-file", "An azure.json, as JSON or YAML. Reloaded when it changes.").
+		PlaceHolder("FILE").StringVar(&s.AzureConfigFile)
 	cli.Flag("azure.environment-file", "The description of a custom Azure environment. ($AZURE_ENVIRONMENT_FILEPATH)").
 		PlaceHolder("FILE").StringVar(&s.AzureEnvironmentFile)
-	cli.Flag("azure.resource-manager-endpoint", "Resource Manager's URL, from which login and audience are discovered.").
+	cli.Flag("azure.resource-manager-endpoint",
+		"Resource Manager's URL, from which login and audience are discovered.").
 		PlaceHolder("URL").StringVar(&s.AzureResourceManagerEndpoint)
-	repeated(cli.Flag("tags.allow", "Export the machine's tags with these keys. Repeatable, or with commas.").PlaceHolder("KEY"), func(text string) error {
+	repeated(cli.Flag("tags.allow", "Export the machine's tags with these keys. Repeatable, or with commas.").
+		PlaceHolder("KEY"), func(text string) error {
 		s.Tags = append(s.Tags, strings.Split(text, ",")...)
 		return nil
 	})
-	cli.Flag("notices", "Poll for interruption and maintenance notices. This changes how Azure and GCE behave.").BoolVar(&s.Notices)
-	duration(cli.Flag("notices.interval", "The time between polls for notices. At least 1s."), &s.NoticesInterval, fact.DefaultNoticesInterval, 1)
-	cli.Flag("metrics.prefix-labels", "Name three labels cloud_cluster, cloud_region and cloud_zone.").BoolVar(&f.PrefixLabels)
+	cli.Flag("notices", "Poll for interruption and maintenance notices. This changes how Azure and GCE behave.").
+		BoolVar(&s.Notices)
+	duration(cli.Flag("notices.interval", "The time between polls for notices. At least 1s."),
+		&s.NoticesInterval, fact.DefaultNoticesInterval, 1)
+	cli.Flag("metrics.prefix-labels", "Name three labels cloud_cluster, cloud_region and cloud_zone.").
+		BoolVar(&f.PrefixLabels)
 }
 
 func addFiles(cli *kingpin.Application, f *Flags) {
-	lastOf(cli.Flag("config.file", "A YAML file of settings. Reloaded when it changes. On Linux the default is "+DefaultConfigDir+"/config.yml, if it exists.").
+	lastOf(cli.Flag("config.file", "A YAML file of settings. Reloaded when it changes. "+
+		"On Linux the default is "+DefaultConfigDir+"/config.yml, if it exists.").
 		IsSetByUser(&f.gaveConfigFile).PlaceHolder("FILE"), &f.Settings.ConfigFile)
-	lastOf(cli.Flag("state.file", "Keep the result in this file, so that labels survive a restart during an outage.").PlaceHolder("FILE"), &f.Settings.StateFile)
-	cli.Flag("config.check", "Check every file, say which proxy applies, send nothing, and exit.").BoolVar(&f.checkConfig)
-	lastOf(cli.Flag("proxy.file", "An environment file, systemd drop-in or aksedge-config.json that sets the proxy. Reloaded when it changes. "+
-		"On Linux the default is "+DefaultConfigDir+"/proxy.env, if it exists.").
+	lastOf(cli.Flag("state.file", "Keep the result in this file, so that labels survive a restart during an outage.").
+		PlaceHolder("FILE"), &f.Settings.StateFile)
+	cli.Flag("config.check", "Check every file, say which proxy applies, send nothing, and exit.").
+		BoolVar(&f.checkConfig)
+	lastOf(cli.Flag("proxy.file",
+		"An environment file, systemd drop-in or aksedge-config.json that sets the proxy. Reloaded when it changes. "+
+			"On Linux the default is "+DefaultConfigDir+"/proxy.env, if it exists.").
 		IsSetByUser(&f.gaveProxyFile).PlaceHolder("FILE"), &f.Settings.ProxyFile)
-	cli.Flag("tls.ca-file", "Extra CA certificates for cloud APIs, sign-in, proxies and checks. Reloaded when it changes.").
+	cli.Flag("tls.ca-file",
+		"Extra CA certificates for cloud APIs, sign-in, proxies and checks. Reloaded when it changes.").
 		PlaceHolder("FILE").StringVar(&f.Settings.CAFile)
-	repeated(cli.Flag("connectivity.url", "An https URL that must be reachable. Repeatable.").PlaceHolder("URL"), func(text string) (err error) {
-		if strings.TrimSpace(text) != "" {
-			f.Targets, err = config.AddTarget(f.Targets, text)
-		}
-		return err
-	})
+	repeated(cli.Flag("connectivity.url", "An https URL that must be reachable. Repeatable.").PlaceHolder("URL"),
+		func(text string) (err error) {
+			if strings.TrimSpace(text) != "" {
+				f.Targets, err = config.AddTarget(f.Targets, text)
+			}
+			return err
+		})
 }
 
 func addWeb(cli *kingpin.Application, f *Flags) {
 	f.Web = kingpinflag.AddFlags(cli, ":19637")
-	parsed(cli.Flag("web.telemetry-path", "Where the metrics are served.").Default("/metrics"), func(path string) error {
-		f.Routes.TelemetryPath = path
-		return CheckTelemetryPath(path)
-	})
-	cli.Flag("web.disable-exporter-metrics", "Leave out the go_* and process_* metrics.").BoolVar(&f.Routes.DisableExporterMetrics)
+	parsed(cli.Flag("web.telemetry-path", "Where the metrics are served.").Default("/metrics"),
+		func(path string) error {
+			f.Routes.TelemetryPath = path
+			return CheckTelemetryPath(path)
+		})
+	cli.Flag("web.disable-exporter-metrics", "Leave out the go_* and process_* metrics.").
+		BoolVar(&f.Routes.DisableExporterMetrics)
 	cli.Flag("web.enable-lifecycle", "Allow POST /-/reload.").BoolVar(&f.Routes.EnableLifecycle)
 }

@@ -41,7 +41,9 @@ func useHelpTemplate(cli *kingpin.Application) {
 			return rows
 		},
 		"flagsOf": func(command string, own, shared []*kingpin.FlagModel) []*kingpin.FlagModel {
-			unused := func(flag *kingpin.FlagModel) bool { return flag.Name != "help" && !uses(Command(command), flag.Name) }
+			unused := func(flag *kingpin.FlagModel) bool {
+				return flag.Name != "help" && !uses(Command(command), flag.Name)
+			}
 			return slices.Concat(own, slices.DeleteFunc(slices.Clone(shared), unused))
 		},
 	})
@@ -53,9 +55,11 @@ func uses(command Command, flag string) bool {
 	case CommandServe:
 		return true
 	case CommandDetect:
-		return !strings.HasPrefix(flag, "web.") && !slices.Contains([]string{"cache.ttl", "notices.interval", "config.check", "version"}, flag)
+		return !strings.HasPrefix(flag, "web.") &&
+			!slices.Contains([]string{"cache.ttl", "notices.interval", "config.check", "version"}, flag)
 	case CommandCheck, CommandHostProxySet:
-		return slices.Contains([]string{"config.file", "proxy.file", "tls.ca-file", "connectivity.url", "detection.timeout"}, flag)
+		return slices.Contains(
+			[]string{"config.file", "proxy.file", "tls.ca-file", "connectivity.url", "detection.timeout"}, flag)
 	default:
 		return false
 	}
@@ -64,7 +68,8 @@ func uses(command Command, flag string) bool {
 // withPointerToHelp completes an error of the parser, which calls a mistyped command "unexpected".
 func withPointerToHelp(err error) error {
 	if strings.HasPrefix(err.Error(), "unexpected ") {
-		return fmt.Errorf("%w; the commands are serve, detect, check, and host-proxy with show, set or undo; see --help", err)
+		return fmt.Errorf("%w; the commands are serve, detect, check, and host-proxy with show, set or undo; "+
+			"see --help", err)
 	}
 	return fmt.Errorf("%w; see --help", err)
 }

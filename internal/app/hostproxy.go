@@ -27,18 +27,23 @@ type hostProxyFlags struct {
 }
 
 func addHostProxy(cli *kingpin.Application, f *Flags) {
-	parent := cli.Command("host-proxy", "Show or change the proxy of this machine's Kubernetes and container services. Needs root and systemd.")
+	parent := cli.Command("host-proxy",
+		"Show or change the proxy of this machine's Kubernetes and container services. Needs root and systemd.")
 	show := parent.Command("show", "Show the proxy of the host's services. Exits 1 if they disagree.").Default()
 	addFormat(show, &f.Output, hostproxy.Formats()...)
 	addOutputFile(show, &f.Output)
 
 	h := &f.hostProxy
 	set := parent.Command("set", "Give the host's services the proxy of --proxy.file, and restart them.")
-	set.Flag("check", "Try the connectivity URLs with the new settings first. --no-check goes on without that.").Default("true").BoolVar(&h.check)
-	for _, command := range []*kingpin.CmdClause{set, parent.Command("undo", "Bring back the state before the last set.")} {
+	set.Flag("check", "Try the connectivity URLs with the new settings first. --no-check goes on without that.").
+		Default("true").BoolVar(&h.check)
+	undo := parent.Command("undo", "Bring back the state before the last set.")
+	for _, command := range []*kingpin.CmdClause{set, undo} {
 		command.Flag("dry-run", "Print the plan, and change nothing.").BoolVar(&h.dryRun)
-		command.Flag("stop-containers", "Go on although Docker runs without live-restore, and will stop its containers.").BoolVar(&h.stopContainers)
-		duration(command.Flag("restart.timeout", "How long one service may take to start."), &h.restartTimeout, 2*time.Minute, 1)
+		command.Flag("stop-containers",
+			"Go on although Docker runs without live-restore, and will stop its containers.").BoolVar(&h.stopContainers)
+		duration(command.Flag("restart.timeout", "How long one service may take to start."),
+			&h.restartTimeout, 2*time.Minute, 1)
 	}
 }
 
@@ -148,8 +153,10 @@ func planSet(ctx context.Context, host hostproxy.Host, flags *Flags, stdout io.W
 	switch {
 	case network.FailedChecks() > 0 || ctx.Err() != nil:
 		return nil, errors.New("the check failed")
-	case network.Proxy != "" && !slices.ContainsFunc(results, func(c fact.Check) bool { return c.Via == network.Proxy }):
-		return nil, errors.New("no URL went through the proxy; give one that NO_PROXY does not match, or give --no-check")
+	case network.Proxy != "" &&
+		!slices.ContainsFunc(results, func(c fact.Check) bool { return c.Via == network.Proxy }):
+		return nil, errors.New(
+			"no URL went through the proxy; give one that NO_PROXY does not match, or give --no-check")
 	default:
 		return plan, nil
 	}
@@ -159,7 +166,8 @@ func planSet(ctx context.Context, host hostproxy.Host, flags *Flags, stdout io.W
 func failIfRootIsRemoved(c *fact.Check, removed string) {
 	stays := func(root string) bool { return !strings.Contains(removed, root) }
 	if c.Problem == nil && len(c.Roots) > 0 && !slices.ContainsFunc(c.Roots, stays) {
-		c.Problem = fact.Fail(fact.TLS, "the certificate rests on the CA of the last host-proxy set, which this one would remove").
+		c.Problem = fact.Fail(fact.TLS,
+			"the certificate rests on the CA of the last host-proxy set, which this one would remove").
 			WithRemedy("Give that CA again with --tls.ca-file.")
 	}
 }

@@ -20,7 +20,8 @@ func (e *Exporter) Registry(withProcess bool) *prometheus.Registry {
 		registry.MustRegister(
 			collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 			// The memory statistics would be more series than all of ours, on every node.
-			collectors.NewGoCollector(collectors.WithGoCollectorMemStatsMetricsDisabled(), collectors.WithoutGoCollectorRuntimeMetrics(collectors.MetricsAll.Matcher)),
+			collectors.NewGoCollector(collectors.WithGoCollectorMemStatsMetricsDisabled(),
+				collectors.WithoutGoCollectorRuntimeMetrics(collectors.MetricsAll.Matcher)),
 		)
 	}
 	return registry
@@ -46,8 +47,9 @@ type statusCollector struct {
 
 func newStatusCollector(e *Exporter) statusCollector {
 	return statusCollector{
-		exporter:      e,
-		reloadSuccess: prometheus.NewDesc(Name+"_config_last_reload_successful", "Whether the last reload of the settings succeeded.", nil, nil),
+		exporter: e,
+		reloadSuccess: prometheus.NewDesc(Name+"_config_last_reload_successful",
+			"Whether the last reload of the settings succeeded.", nil, nil),
 		reloadTime: prometheus.NewDesc(Name+"_config_last_reload_success_timestamp_seconds",
 			"When the settings were last loaded, in seconds since the epoch.", nil, nil),
 		proxy: prometheus.NewDesc(Name+"_proxy_info", "The HTTPS proxy in force.", []string{"proxy"}, nil),

@@ -48,7 +48,8 @@ func Handler(e *Exporter, o RouteOptions, logger *slog.Logger) http.Handler {
 		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelDebug), ErrorHandling: promhttp.ContinueOnError,
 		// A scrape is about 6 kB. A compressor would hold more memory than all the rest of the heap.
 		DisableCompression: true,
-		// A client that does not read keeps its request in flight, so a lower limit would let a few lock Prometheus out.
+		// A client that does not read keeps its request in flight, so a lower limit would let a few lock
+		// Prometheus out.
 		MaxRequestsInFlight: maxConnections + maxClosing,
 	})
 	mux.Handle("GET "+exactly(o.TelemetryPath), afterFirstResult(e, metrics))
@@ -84,7 +85,8 @@ func landingPage(telemetryPath string) http.HandlerFunc {
 			Version: version.Info(), Profiling: "false",
 			Links: []web.LandingLinks{
 				{Address: telemetryPath, Text: "Metrics"},
-				{Address: "/explain", Text: "Explain", Description: "where each label came from, and how to fill an empty one"},
+				{Address: "/explain", Text: "Explain",
+					Description: "where each label came from, and how to fill an empty one"},
 			},
 		})
 	})
@@ -110,7 +112,8 @@ func exactly(path string) string {
 func afterFirstResult(e *Exporter, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ctx := r.Context()
-		if limit, err := time.ParseDuration(r.Header.Get("X-Prometheus-Scrape-Timeout-Seconds") + "s"); err == nil && limit > 0 {
+		limit, err := time.ParseDuration(r.Header.Get("X-Prometheus-Scrape-Timeout-Seconds") + "s")
+		if err == nil && limit > 0 {
 			var cancel context.CancelFunc
 			ctx, cancel = context.WithTimeout(ctx, limit-scrapeMargin)
 			defer cancel()

@@ -18,8 +18,10 @@ func NewServer(handler http.Handler, longestWait time.Duration, logger *slog.Log
 		Handler: withoutBodies(handler),
 		HTTP2: &http.HTTP2Config{
 			// With one request for each connection, the cap on connections limits requests too.
-			MaxConcurrentStreams: 1,
-			MaxReadFrameSize:     16 << 10, MaxReceiveBufferPerConnection: 64 << 10, MaxReceiveBufferPerStream: 64 << 10,
+			MaxConcurrentStreams:          1,
+			MaxReadFrameSize:              16 << 10,
+			MaxReceiveBufferPerConnection: 64 << 10,
+			MaxReceiveBufferPerStream:     64 << 10,
 		},
 		ReadHeaderTimeout: 5 * time.Second,
 		// It also ends the request's context, so it has to outlast the wait.

@@ -26,7 +26,9 @@ type service struct {
 }
 
 // Execute reports that the service is running before anything else, since the manager waits only 30 seconds.
-func (s *service) Execute(_ []string, requests <-chan svc.ChangeRequest, status chan<- svc.Status) (ownCode bool, code uint32) {
+func (s *service) Execute(
+	_ []string, requests <-chan svc.ChangeRequest, status chan<- svc.Status,
+) (ownCode bool, code uint32) {
 	s.ran = true
 	status <- svc.Status{State: svc.Running, Accepts: svc.AcceptStop | svc.AcceptShutdown | svc.AcceptParamChange}
 

@@ -44,7 +44,8 @@ func (e *Exporter) serveTargets(w http.ResponseWriter, r *http.Request) {
 		targets[i], valid = completeTarget(targets[i], (&url.URL{Host: r.Host}).Hostname())
 	}
 	if !valid {
-		http.Error(w, fmt.Sprintf("Give 1 to %d parameters target=host:port. An empty host means this one.", maxTargets), http.StatusBadRequest)
+		http.Error(w, fmt.Sprintf("Give 1 to %d parameters target=host:port. An empty host means this one.",
+			maxTargets), http.StatusBadRequest)
 		return
 	}
 	s := e.Collector.Last().Detail
@@ -56,8 +57,16 @@ func (e *Exporter) serveTargets(w http.ResponseWriter, r *http.Request) {
 	v := s.Values()
 	w.Header().Set("Content-Type", "application/json")
 	_ = json.NewEncoder(w).Encode([]targetGroup{{targets, targetLabels{ // an error means that the client has gone
-		Provider: s.Provider.Name, Cloud: s.Cloud.Name, Cluster: v[fact.Cluster], Region: v[fact.Region], Zone: v[fact.Zone],
-		InstanceType: v[fact.InstanceType], AccountID: v[fact.AccountID], CapacityType: v[fact.CapacityType], NodePool: v[fact.NodePool], Node: s.Node,
+		Provider:     s.Provider.Name,
+		Cloud:        s.Cloud.Name,
+		Cluster:      v[fact.Cluster],
+		Region:       v[fact.Region],
+		Zone:         v[fact.Zone],
+		InstanceType: v[fact.InstanceType],
+		AccountID:    v[fact.AccountID],
+		CapacityType: v[fact.CapacityType],
+		NodePool:     v[fact.NodePool],
+		Node:         s.Node,
 	}}})
 }
 

@@ -36,7 +36,8 @@ func withoutPasswords(text string) string {
 	case isYAML && unknownKey.Matches(text):
 		return before + errorLine.Find(text) + "unknown key " + unknownKey.Find(text)
 	case isYAML:
-		return before + cmp.Or(errorLine.Find(text), "not valid YAML: ") + "a wrong key or value, or a value that needs quotes"
+		return before + cmp.Or(errorLine.Find(text), "not valid YAML: ") +
+			"a wrong key or value, or a value that needs quotes"
 	case strings.Contains(text, "bcrypt"), strings.Contains(text, "strconv"):
 		return "basic_auth_users: a password is not a bcrypt hash"
 	default:

@@ -72,7 +72,8 @@ func parseAKSEdge(text []byte, warn warner) (proxy fetch.Proxy, named string, er
 	config := cmp.Or(file.AksEdgeConfig, &file.aksEdgeConfig)
 	if config.Network == nil {
 		// Another program's JSON may well set a proxy, so it cannot mean "direct".
-		if config.SchemaVersion == nil && config.DeploymentType == nil && string(bytes.Join(bytes.Fields(text), nil)) != "{}" {
+		if config.SchemaVersion == nil && config.DeploymentType == nil &&
+			string(bytes.Join(bytes.Fields(text), nil)) != "{}" {
 			err = errors.New("line 1: is not an aksedge-config.json: it has no Network.Proxy")
 		}
 		return proxy, "", err
@@ -94,14 +95,16 @@ func warnOfUnknownKeys(object []byte, parent string, warn warner) {
 	var members map[string]json.RawMessage
 	_ = json.Unmarshal(object, &members) // null has none
 	known := map[string][]string{
-		"": {"AKSEDGECONFIG", "NETWORK"}, "AKSEDGECONFIG": {"NETWORK"}, "NETWORK": {"PROXY"}, "PROXY": {"HTTP", "HTTPS", "NO"},
+		"": {"AKSEDGECONFIG", "NETWORK"}, "AKSEDGECONFIG": {"NETWORK"},
+		"NETWORK": {"PROXY"}, "PROXY": {"HTTP", "HTTPS", "NO"},
 	}[parent]
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		switch key := strings.ToUpper(name); {
 		case slices.Contains(known, key):
 			warnOfUnknownKeys(members[name], key, warn)
 		case parent == "PROXY", strings.Contains(key, "PROX"), misspelt(key, "NETWORK", "PROXY"):
-			warn("an unknown key%s is ignored; the proxy is set by Http, Https and No under Network.Proxy", mention(name))
+			warn("an unknown key%s is ignored; the proxy is set by Http, Https and No under Network.Proxy",
+				mention(name))
 		}
 	}
 }

@@ -25,7 +25,8 @@ func JSONError(text []byte, err error) error {
 		return fmt.Errorf("line %d: %s: the value has the wrong type", line, typeErr.Field)
 	}
 	if syntaxErr, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("line %d: not valid JSON: look for a comment, a comma too many, a no-break space, or a file cut short",
+		return fmt.Errorf("line %d: not valid JSON: look for a comment, a comma too many, a no-break space, "+
+			"or a file cut short",
 			LineAt(text, int(syntaxErr.Offset)-1))
 	}
 	return err
@@ -83,7 +84,8 @@ func hasLargeMapping(node *yaml.Node) bool {
 }
 
 func yamlTypeError(text []byte, message string) error {
-	typeErrorParts := regexp.MustCompile(`(?s)^(?:line (\d+): (?:field (.*) not found in type|mapping key "(.*)" already defined)?)?`)
+	typeErrorParts := regexp.MustCompile(
+		`(?s)^(?:line (\d+): (?:field (.*) not found in type|mapping key "(.*)" already defined)?)?`)
 	parts := typeErrorParts.FindStringSubmatch(message)
 	line, _ := strconv.Atoi(cmp.Or(parts[1], "1"))
 	if unknown := parts[2]; unknown != "" {

@@ -27,7 +27,8 @@ func readDropIn(s *scanner, v *variables) error {
 				return err
 			}
 		case isProxyKey(strings.TrimPrefix(name, "export ")):
-			return fmt.Errorf(`line %d: in a systemd drop-in, write Environment="%s=value"`, s.line, strings.TrimSpace(key))
+			return fmt.Errorf(`line %d: in a systemd drop-in, write Environment="%s=value"`,
+				s.line, strings.TrimSpace(key))
 		case name == "environmentfile":
 			v.notDirect(s.line, "EnvironmentFile is not followed; give that file as --proxy.file")
 			s.restOfLine()

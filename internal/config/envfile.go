@@ -35,9 +35,10 @@ func readEnvFile(s *scanner, v *variables) error {
 			`((?:[ \t]*(?:;|&&))?[ \t]+)[A-Za-z_]\w*=`),
 		comment: regexp.MustCompile(`(?:^|[ \t])#.*`),
 		// A comment, a section, or the export of what is already set.
-		harmless:        regexp.MustCompile(`^(?:$|[#;]|\[[A-Za-z-]+\][ \t]*$|export(?:[ \t]+\w+)+[ \t;]*(?:#.*)?$)`),
-		command:         regexp.MustCompile(`^(?:[a-z/][\w/-]*(?:\(\))?|[\[{}:]+|\S+\))(?:[ \t;]|$)`),
-		blockWord:       regexp.MustCompile(`(?:^|[;&|)]|\bthen|\belse|\bdo)[ \t]*(if|case|for|while|until|fi|esac|done|return|exit)\b|(\{$|^\})`),
+		harmless: regexp.MustCompile(`^(?:$|[#;]|\[[A-Za-z-]+\][ \t]*$|export(?:[ \t]+\w+)+[ \t;]*(?:#.*)?$)`),
+		command:  regexp.MustCompile(`^(?:[a-z/][\w/-]*(?:\(\))?|[\[{}:]+|\S+\))(?:[ \t;]|$)`),
+		blockWord: regexp.MustCompile(
+			`(?:^|[;&|)]|\bthen|\belse|\bdo)[ \t]*(if|case|for|while|until|fi|esac|done|return|exit)\b|(\{$|^\})`),
 		otherAssignment: regexp.MustCompile(`\w+=`),
 	}
 	for f.rest != "" {
@@ -77,7 +78,8 @@ func (f *envFile) otherLine() error {
 		}
 		return fmt.Errorf("line %d: want %s=value", line, name)
 	}
-	if lower := strings.ToLower(text); !f.command.MatchString(text) || strings.Contains(lower, "prox") || strings.HasPrefix(lower, "source ") {
+	lower := strings.ToLower(text)
+	if !f.command.MatchString(text) || strings.Contains(lower, "prox") || strings.HasPrefix(lower, "source ") {
 		f.notDirect(line, "want NAME=value, and the file sets no proxy")
 	}
 
@@ -99,7 +101,8 @@ func (f *envFile) otherLine() error {
 }
 
 func conditionError(line int, name string) error {
-	return fmt.Errorf("line %d: sets %s under a condition or in a command; give a file with plain NAME=value lines", line, name)
+	return fmt.Errorf("line %d: sets %s under a condition or in a command; "+
+		"give a file with plain NAME=value lines", line, name)
 }
 
 // assignment reads NAME=value from a line of text that begins with start. With shell, others may follow on it.

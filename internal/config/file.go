@@ -99,7 +99,9 @@ func parseFile(text []byte, names []string) (file, error) {
 		target *string
 		parse  func(string) (string, error)
 	}{
-		{"cloud_provider", c.CloudProvider, &f.Provider, func(name string) (string, error) { return matchName(name, names) }},
+		{"cloud_provider", c.CloudProvider, &f.Provider, func(name string) (string, error) {
+			return matchName(name, names)
+		}},
 		{"cluster_name", c.ClusterName, &f.Overrides[fact.Cluster], label},
 		{"region", c.Region, &f.Overrides[fact.Region], label},
 		{"zone", c.Zone, &f.Overrides[fact.Zone], label},

@@ -108,7 +108,11 @@ func (l *Loader) override(s *Loaded) error {
 		}
 	}
 	overrides := fact.Values{
-		fact.Cluster: l.ClusterName, fact.Region: l.Region, fact.Zone: l.Zone, fact.InstanceType: l.InstanceType, fact.AccountID: l.AccountID,
+		fact.Cluster:      l.ClusterName,
+		fact.Region:       l.Region,
+		fact.Zone:         l.Zone,
+		fact.InstanceType: l.InstanceType,
+		fact.AccountID:    l.AccountID,
 	}
 	variables := fact.Values{fact.Cluster: "CLUSTER_NAME"}
 	for f := range fact.NumFields {
@@ -125,7 +129,8 @@ func matchName(name string, names []string) (string, error) {
 	if i := slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) }); i >= 0 {
 		return names[i], nil
 	}
-	return "", fmt.Errorf("names no known provider or cloud%s; the valid names are %s", mention(name), strings.Join(names, ", "))
+	return "", fmt.Errorf("names no known provider or cloud%s; the valid names are %s",
+		mention(name), strings.Join(names, ", "))
 }
 
 // mention quotes a name for an error, unless it is not a plain word: it may

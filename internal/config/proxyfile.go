@@ -114,6 +114,7 @@ func warnOfUnusedSettings(proxy fetch.Proxy, warn warner) {
 		if strings.Contains(item, "@") { // a URL with a password
 			item = "…" + item[strings.LastIndexByte(item, '@'):]
 		}
-		warn("the NO_PROXY item %.80q matches nothing; write a name, a .domain, an address, or a range such as 10.0.0.0/8", item)
+		warn("the NO_PROXY item %.80q matches nothing; write a name, a .domain, an address, "+
+			"or a range such as 10.0.0.0/8", item)
 	}
 }

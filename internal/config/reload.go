@@ -88,7 +88,8 @@ func NewReloader(loader Loader) (*Reloader, error) {
 	r := &Reloader{loader: loader}
 	first := r.loader.load()
 	// An editor empties a file before it writes it, and an empty proxy file means "direct".
-	if r.loader.hadProxyFile && first.loaded.Proxy == (fetch.Proxy{}) && time.Since(modifiedAt(loader.ProxyFile)).Abs() < pollInterval {
+	if r.loader.hadProxyFile && first.loaded.Proxy == (fetch.Proxy{}) &&
+		time.Since(modifiedAt(loader.ProxyFile)).Abs() < pollInterval {
 		time.Sleep(pollInterval)
 		first = r.loader.load()
 	}

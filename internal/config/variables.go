@@ -33,11 +33,13 @@ type variables struct {
 // parseEnvironment reads an environment file, a shell script or a systemd drop-in.
 func parseEnvironment(text []byte, warn warner) (fetch.Proxy, error) {
 	if i := bytes.IndexAny(text, "\x00\r"); i >= 0 {
-		return fetch.Proxy{}, fmt.Errorf("line %d: holds a NUL or a lone CR; save the file as UTF-8 with LF or CRLF line ends", LineAt(text, i))
+		return fetch.Proxy{}, fmt.Errorf(
+			"line %d: holds a NUL or a lone CR; save the file as UTF-8 with LF or CRLF line ends", LineAt(text, i))
 	}
 	v := variables{
 		warn: warn, values: map[string]string{}, suspects: map[string]int{},
-		reference: fact.NewPattern(`^\$(?:\w+|\{\w+\})$`), mentionsProxy: fact.NewPattern(`(?i)\b(?:https?|no|all)_proxy\b`),
+		reference:     fact.NewPattern(`^\$(?:\w+|\{\w+\})$`),
+		mentionsProxy: fact.NewPattern(`(?i)\b(?:https?|no|all)_proxy\b`),
 	}
 	read := readEnvFile
 	if isDropIn(text) {
@@ -106,7 +108,8 @@ func (v *variables) expandList(a assignment) string {
 		case set:
 			item = value
 		case strings.HasPrefix(item, "$") && v.reference.Matches(item):
-			v.warn("line %d: %s names a variable%s that no earlier line sets; that item is dropped", a.line, a.key, mention(strings.Trim(item, "${}")))
+			v.warn("line %d: %s names a variable%s that no earlier line sets; that item is dropped",
+				a.line, a.key, mention(strings.Trim(item, "${}")))
 			continue
 		}
 		list.WriteString(item + ",")
@@ -116,7 +119,8 @@ func (v *variables) expandList(a assignment) string {
 
 func (v *variables) proxy() (fetch.Proxy, error) {
 	for _, name := range slices.Sorted(maps.Keys(v.suspects)) {
-		v.warn("line %d: a variable%s is ignored; the names that set a proxy are %s", v.suspects[name], mention(name), strings.Join(proxyKeys(), ", "))
+		v.warn("line %d: a variable%s is ignored; the names that set a proxy are %s",
+			v.suspects[name], mention(name), strings.Join(proxyKeys(), ", "))
 	}
 	return proxyOf(v.assignments, v.warn)
 }

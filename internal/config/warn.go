@@ -27,7 +27,8 @@ func (w warner) about(path string) warner {
 // letter case, without being one of them.
 func misspelt(name string, keys ...string) bool {
 	name = strings.ToUpper(name)
-	return !slices.Contains(keys, name) && slices.ContainsFunc(keys, func(key string) bool { return withinEdits(name, key, 2) })
+	return !slices.Contains(keys, name) &&
+		slices.ContainsFunc(keys, func(key string) bool { return withinEdits(name, key, 2) })
 }
 
 func withinEdits(a, b string, edits int) bool {

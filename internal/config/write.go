@@ -86,7 +86,8 @@ func replace(path string, data []byte, mode fs.FileMode, owner Owner) error {
 	_, err = file.Write(data)
 	err = cmp.Or(err, file.Chmod(mode))
 	if os.Geteuid() == 0 {
-		_ = file.Chown(owner.UID, owner.GID) // root in a container may lack the capability, and the file is then its own
+		// Root in a container may lack the capability, and the file is then its own.
+		_ = file.Chown(owner.UID, owner.GID)
 	}
 	if err = cmp.Or(err, file.Sync(), file.Close()); err == nil {
 		err = os.Rename(file.Name(), path)

@@ -25,30 +25,40 @@ func Check(ctx context.Context, route *fetch.Route, target config.Target, timeou
 		return result
 	}
 	for _, root := range reply.Roots {
-		result.Roots = append(result.Roots, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: root.Raw})))
+		result.Roots = append(result.Roots,
+			string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: root.Raw})))
 	}
-	mayBeInspected := slices.ContainsFunc(result.Roots, func(root string) bool { return strings.Contains(route.ExtraRoots(), root) })
+	mayBeInspected := slices.ContainsFunc(result.Roots, func(root string) bool {
+		return strings.Contains(route.ExtraRoots(), root)
+	})
 	result.Problem = judgeStatus(reply.Status, target.ValidStatusCodes, mayBeInspected)
 	return result
 }
 
-// judgeStatus returns nil for a status that passes. Without a list, any does that a proxy would not give in the target's place.
+// judgeStatus returns nil for a status that passes. Without a list, any does that a proxy would not give in the
+// target's place.
 func judgeStatus(status int, valid []int, mayBeInspected bool) *fact.Problem {
-	const otherwise = " If the target itself answers so, list the status in valid_status_codes (connectivityURLs in the chart)."
-	const blocked = "A proxy that inspects TLS may be answering with its block page: have this host allowed." + otherwise
+	const otherwise = " If the target itself answers so, " +
+		"list the status in valid_status_codes (connectivityURLs in the chart)."
+	const blocked = "A proxy that inspects TLS may be answering with its block page: " +
+		"have this host allowed." + otherwise
 	switch {
 	case slices.Contains(valid, status):
 		return nil
 	case len(valid) > 0:
-		return fact.Fail(fact.BadReply, "the answer was HTTP %d, and valid_status_codes is %v", status, valid).WithRemedy(blocked)
+		return fact.Fail(fact.BadReply, "the answer was HTTP %d, and valid_status_codes is %v", status, valid).
+			WithRemedy(blocked)
 	case status == http.StatusProxyAuthRequired, status == http.StatusNetworkAuthenticationRequired:
-		return fact.Fail(fact.Proxy, "the answer was HTTP %d, with which a proxy or a portal asks for a sign-in", status).
+		return fact.Fail(fact.Proxy,
+			"the answer was HTTP %d, with which a proxy or a portal asks for a sign-in", status).
 			WithRemedy("Have the network's owner exempt this machine from that." + otherwise)
 	case status >= http.StatusBadGateway && status <= http.StatusGatewayTimeout:
-		return fact.Fail(fact.Proxy, "the answer was HTTP %d, which a proxy gives if it cannot reach the target", status).
+		return fact.Fail(fact.Proxy,
+			"the answer was HTTP %d, which a proxy gives if it cannot reach the target", status).
 			WithRemedy("Check the host's name, and then ask the network's owner." + otherwise)
 	case mayBeInspected && (status == http.StatusForbidden || status == http.StatusUnavailableForLegalReasons):
-		return fact.Fail(fact.Proxy, "the answer was HTTP %d, under a certificate from the extra CA", status).WithRemedy(blocked)
+		return fact.Fail(fact.Proxy, "the answer was HTTP %d, under a certificate from the extra CA", status).
+			WithRemedy(blocked)
 	default:
 		return nil
 	}

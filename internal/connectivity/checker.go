@@ -54,8 +54,13 @@ type check struct {
 // New returns a Checker with no targets. timeout limits one check.
 func New(ttl, timeout time.Duration, logger *slog.Logger) *Checker {
 	return &Checker{
-		ttl: max(ttl, time.Second), timeout: timeout, logger: logger, slots: make(chan struct{}, maxInFlight), cancel: func() {},
-		desc: prometheus.NewDesc("cloud_provider_connectivity_success", "Whether the last check of the target passed.", []string{"target"}, nil),
+		ttl:     max(ttl, time.Second),
+		timeout: timeout,
+		logger:  logger,
+		slots:   make(chan struct{}, maxInFlight),
+		cancel:  func() {},
+		desc: prometheus.NewDesc("cloud_provider_connectivity_success",
+			"Whether the last check of the target passed.", []string{"target"}, nil),
 	}
 }
 
@@ -121,7 +126,8 @@ func (c *Checker) log(before *fact.Check, now fact.Check) {
 		return
 	}
 	if p := now.Problem; p != nil {
-		c.logger.Warn("A connectivity check is failing", "target", now.Target, "reason", p.Reason, "cause", p.Cause, "remedy", p.Remedy)
+		c.logger.Warn("A connectivity check is failing", "target", now.Target,
+			"reason", p.Reason, "cause", p.Cause, "remedy", p.Remedy)
 	} else {
 		c.logger.Info("A connectivity check succeeds", "target", now.Target)
 	}
@@ -168,7 +174,8 @@ func (c *Checker) Describe(ch chan<- *prometheus.Desc) {
 // Collect sends the last results, and then refreshes those that have expired.
 func (c *Checker) Collect(ch chan<- prometheus.Metric) {
 	for _, result := range c.Results() {
-		ch <- prometheus.MustNewConstMetric(c.desc, prometheus.GaugeValue, fact.BoolToFloat(result.Problem == nil), result.Target)
+		ch <- prometheus.MustNewConstMetric(c.desc, prometheus.GaugeValue,
+			fact.BoolToFloat(result.Problem == nil), result.Target)
 	}
 	c.Refresh()
 }

@@ -123,7 +123,9 @@ func readProvider(ctx context.Context, detector provider.Detector) (answer, erro
 	}
 	methods := [fact.NumFields]func(context.Context) (string, error){fact.Cluster: p.ClusterName, fact.Region: p.Region}
 	if x, ok := p.(provider.ExtendedProvider); ok {
-		methods[fact.Zone], methods[fact.InstanceType], methods[fact.AccountID] = x.AvailabilityZone, x.InstanceType, x.AccountID
+		methods[fact.Zone] = x.AvailabilityZone
+		methods[fact.InstanceType] = x.InstanceType
+		methods[fact.AccountID] = x.AccountID
 	}
 	var first error
 	for f := range fact.NumFields {

@@ -35,7 +35,8 @@ type Check struct {
 func NewChecks(results []fact.Check) []Check {
 	checks := []Check{}
 	for _, c := range results {
-		checks = append(checks, Check{c.Target, c.Via, c.Problem == nil, c.Status, problemOf(c.Problem), c.At.UTC(), seconds(c.Took)})
+		checks = append(checks,
+			Check{c.Target, c.Via, c.Problem == nil, c.Status, problemOf(c.Problem), c.At.UTC(), seconds(c.Took)})
 	}
 	return checks
 }

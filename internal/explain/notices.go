@@ -27,7 +27,13 @@ func noticesOf(status *fact.NoticeStatus) *Notices {
 	if status == nil {
 		return nil
 	}
-	n := &Notices{Success: status.Success(), Known: status.Known != nil || status.Pending != nil, Problem: problemOf(status.Problem), At: status.At.UTC(), Pending: []Notice{}}
+	n := &Notices{
+		Success: status.Success(),
+		Known:   status.Known != nil || status.Pending != nil,
+		Problem: problemOf(status.Problem),
+		At:      status.At.UTC(),
+		Pending: []Notice{},
+	}
 	for _, notice := range status.Pending {
 		n.Pending = append(n.Pending, Notice{notice.Kind, notice.Event, notice.Deadline.UTC()})
 	}

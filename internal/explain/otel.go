@@ -33,7 +33,8 @@ func otelCloudOf(cloud string) otelCloud {
 	}[cloud], otelCloud{provider: cloud})
 }
 
-// otelPlatform returns the provider's platform if the conventions have one for that cloud, else the cloud's virtual machine.
+// otelPlatform returns the provider's platform if the conventions have one for that cloud, else the cloud's
+// virtual machine.
 func otelPlatform(provider string, cloud otelCloud) string {
 	return cmp.Or(map[string]string{
 		"aws/eks": "aws_eks", "aws/ecs": "aws_ecs", "aws/lambda": "aws_lambda",
@@ -47,7 +48,8 @@ func otelPlatform(provider string, cloud otelCloud) string {
 
 // writeOTel writes a value for OTEL_RESOURCE_ATTRIBUTES.
 func (r Report) writeOTel(w io.Writer) error {
-	// The SDKs read + as itself and the Collector as a space, so neither is left. Some SDKs decode nothing, so no more is escaped than must be.
+	// The SDKs read + as itself and the Collector as a space, so neither is left. Some SDKs decode nothing, so
+	// no more is escaped than must be.
 	relax := strings.NewReplacer("+", "%20", "%3A", ":", "%2F", "/", "%40", "@")
 	var pairs []string
 	add := func(key, value string) {
@@ -61,7 +63,8 @@ func (r Report) writeOTel(w io.Writer) error {
 	add("cloud.region", r.Fields[fact.Region].Value)
 	add("cloud.availability_zone", r.Fields[fact.Zone].Value)
 	add("cloud.account.id", r.Fields[fact.AccountID].Value)
-	if slices.Contains([]string{"lambda", "cloud-run", "cloud-functions", "app-engine", "azure-functions"}, r.Provider) {
+	if slices.Contains([]string{"lambda", "cloud-run", "cloud-functions", "app-engine", "azure-functions"},
+		r.Provider) {
 		add("faas.instance", r.Fields[fact.InstanceID].Value)
 	} else if !r.hostHidden {
 		add("host.id", r.Fields[fact.InstanceID].Value)

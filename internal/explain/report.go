@@ -137,10 +137,18 @@ func New(in Input) Report {
 	age := func(t time.Time) Seconds { return seconds(in.Now.Sub(cmp.Or(t, in.Now))) }
 	r := Report{
 		Provider: s.Provider.Name, ProviderWhy: why(s.Provider), Cloud: s.Cloud.Name, CloudWhy: why(s.Cloud),
-		Node: s.Node, Success: in.Snapshot != nil && s.Success(), DetectedAt: s.At.UTC(), Age: age(s.At), Took: seconds(s.Took), Pending: in.Snapshot == nil || s.Restored,
-		Attempts: []Attempt{}, Evidence: []EvidenceItem{}, Network: in.Network,
+		Node:       s.Node,
+		Success:    in.Snapshot != nil && s.Success(),
+		DetectedAt: s.At.UTC(),
+		Age:        age(s.At),
+		Took:       seconds(s.Took),
+		Pending:    in.Snapshot == nil || s.Restored,
+		Attempts:   []Attempt{}, Evidence: []EvidenceItem{}, Network: in.Network,
 		Notices: noticesOf(s.NoticeStatus), Incomplete: s.Incomplete,
-		kubernetes: s.Kubernetes, hostHidden: s.HostHidden, providerUnknown: s.ProviderUnknown(), writeMetrics: in.WriteMetrics,
+		kubernetes:      s.Kubernetes,
+		hostHidden:      s.HostHidden,
+		providerUnknown: s.ProviderUnknown(),
+		writeMetrics:    in.WriteMetrics,
 	}
 	if in.Snapshot != nil {
 		r.Warnings = s.Warnings
@@ -150,7 +158,15 @@ func New(in Input) Report {
 	}
 	for f := range fact.NumFields {
 		v := s.Fields[f]
-		field := Field{Name: f.String(), Value: v.Value, Source: v.Source, Stale: v.Stale, Age: age(v.Seen), Hint: v.Remedy, unavailable: v.Unavailable}
+		field := Field{
+			Name:        f.String(),
+			Value:       v.Value,
+			Source:      v.Source,
+			Stale:       v.Stale,
+			Age:         age(v.Seen),
+			Hint:        v.Remedy,
+			unavailable: v.Unavailable,
+		}
 		for _, c := range v.Conflicts {
 			field.Conflicts = append(field.Conflicts, Conflict(c))
 		}
@@ -160,7 +176,8 @@ func New(in Input) Report {
 		r.Tags = append(r.Tags, Tag{tag.Key, tag.Value, s.TagSource})
 	}
 	for _, a := range s.Attempts {
-		r.Attempts = append(r.Attempts, Attempt{a.Source, a.Target, a.Outcome, problemOf(&a.Problem), a.At.UTC(), seconds(a.Took), a.RetryAt.UTC()})
+		r.Attempts = append(r.Attempts,
+			Attempt{a.Source, a.Target, a.Outcome, problemOf(&a.Problem), a.At.UTC(), seconds(a.Took), a.RetryAt.UTC()})
 	}
 	for _, c := range s.Evidence {
 		r.Evidence = append(r.Evidence, EvidenceItem{c.Source, c.Name, c.Value, c.Unused})
@@ -196,7 +213,8 @@ func (r Report) Healthy() bool {
 // Verdict says how the last detection went, and whether a check fails.
 func (r Report) Verdict() string {
 	if failed := r.FailedChecks(); failed > 0 {
-		return fmt.Sprintf("Connectivity is failing for %d of %d URLs. %s", failed, len(r.Connectivity), r.detectionVerdict())
+		return fmt.Sprintf("Connectivity is failing for %d of %d URLs. %s",
+			failed, len(r.Connectivity), r.detectionVerdict())
 	}
 	return r.detectionVerdict()
 }

@@ -34,7 +34,10 @@ func (r Report) WriteText(w io.Writer) error {
 
 	rows = []row{{cells: []string{"ATTEMPT", "OUTCOME", "TOOK", "TARGET"}}}
 	for _, a := range r.Attempts {
-		line := row{cells: []string{a.Source.String(), a.outcome(string(a.Outcome)), a.Took.String(), a.Target}, notes: a.notes()}
+		line := row{
+			cells: []string{a.Source.String(), a.outcome(string(a.Outcome)), a.Took.String(), a.Target},
+			notes: a.notes(),
+		}
 		if !a.RetryAt.IsZero() {
 			line.notes = append(line.notes, note{"retry", "not before " + a.RetryAt.Format(time.RFC3339)})
 		}

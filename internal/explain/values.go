@@ -11,7 +11,8 @@ import (
 // values yields the name and the value of the provider, the cloud, the node and every field.
 func (r Report) values() iter.Seq2[string, string] {
 	return func(yield func(name, value string) bool) {
-		for _, f := range append([]Field{{Name: "provider", Value: r.Provider}, {Name: "cloud", Value: r.Cloud}, {Name: "node", Value: r.Node}}, r.Fields...) {
+		place := []Field{{Name: "provider", Value: r.Provider}, {Name: "cloud", Value: r.Cloud}, {Name: "node", Value: r.Node}}
+		for _, f := range append(place, r.Fields...) {
 			if !yield(f.Name, f.Value) {
 				return
 			}

@@ -36,7 +36,8 @@ const (
 // String returns the name of the field's label.
 func (f Field) String() string {
 	return [NumFields]string{
-		"cluster", "region", "zone", "instance_type", "account_id", "instance_id", "capacity_type", "node_pool", "zone_id",
+		"cluster", "region", "zone", "instance_type", "account_id", "instance_id",
+		"capacity_type", "node_pool", "zone_id",
 		"image_id", "fault_domain",
 	}[f]
 }

@@ -154,7 +154,9 @@ func (m Memory) Moved(news Memory) bool {
 		if best < 0 || !slices.ContainsFunc(before, isField) {
 			continue
 		}
-		if !slices.ContainsFunc(before, func(c sourcedClaim) bool { return isField(c) && strings.EqualFold(c.Value, now[best].Value) }) {
+		if !slices.ContainsFunc(before, func(c sourcedClaim) bool {
+			return isField(c) && strings.EqualFold(c.Value, now[best].Value)
+		}) {
 			return true
 		}
 	}

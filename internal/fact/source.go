@@ -29,8 +29,12 @@ const (
 // String returns the name of the source. That of Shown is the value of the label source.
 func (s Source) String() string {
 	return [NumSources]string{
-		Default: "default", CloudAPI: "cloud_api", Environment: "environment", File: "file", ClusterObject: "cluster_object",
-		Firmware: "firmware", Token: "token", Node: "node", Metadata: "metadata", Task: "task",
+		Default:       "default",
+		CloudAPI:      "cloud_api",
+		Environment:   "environment",
+		File:          "file",
+		ClusterObject: "cluster_object",
+		Firmware:      "firmware", Token: "token", Node: "node", Metadata: "metadata", Task: "task",
 		Custom: "custom", Override: "override",
 	}[s]
 }

@@ -35,7 +35,9 @@ func CheckStatus(request string, status int) error {
 	default:
 		reason = fact.BadReply
 	}
-	return &fact.Problem{Reason: reason, Status: status, Cause: fmt.Sprintf("%s was answered with HTTP %d", request, status)}
+	return &fact.Problem{
+		Reason: reason, Status: status, Cause: fmt.Sprintf("%s was answered with HTTP %d", request, status),
+	}
 }
 
 // Diagnose names the failure of a request to host that got no whole answer.
@@ -78,7 +80,8 @@ func diagnoseCertificate(host string, err *tls.CertificateVerificationError) *fa
 		for _, ip := range wrong.Certificate.IPAddresses {
 			names = append(names, ip.String())
 		}
-		return fail("is for another name: %.200q", cmp.Or(strings.Join(names, ", "), wrong.Certificate.Subject.CommonName)).
+		return fail("is for another name: %.200q",
+			cmp.Or(strings.Join(names, ", "), wrong.Certificate.Subject.CommonName)).
 			WithRemedy("Check the host's name and DNS. A captive portal or a firewall may be answering in its place.")
 	}
 	if invalid, ok := errors.AsType[x509.CertificateInvalidError](err); ok && invalid.Reason == x509.Expired {
@@ -87,9 +90,11 @@ func diagnoseCertificate(host string, err *tls.CertificateVerificationError) *fa
 		dates := fmt.Sprintf("it is valid from %s to %s, and this machine's clock says %s",
 			c.NotBefore.UTC().Format(minutes), c.NotAfter.UTC().Format(minutes), now.UTC().Format(minutes))
 		if now.Before(c.NotBefore) {
-			return fail("is not yet valid: %s", dates).WithRemedy("Set this machine's clock. If it falls behind at each start, replace its battery.")
+			return fail("is not yet valid: %s", dates).
+				WithRemedy("Set this machine's clock. If it falls behind at each start, replace its battery.")
 		}
-		return fail("has expired: %s", dates).WithRemedy("If this machine's clock is right, have the certificate's owner renew it.")
+		return fail("has expired: %s", dates).
+			WithRemedy("If this machine's clock is right, have the certificate's owner renew it.")
 	}
 	if len(err.UnverifiedCertificates) == 0 {
 		return fail("is not trusted")

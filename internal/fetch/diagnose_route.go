@@ -19,7 +19,8 @@ const (
 // checkProxyStatus returns the problem that a proxy's own answer stands for, or nil.
 func checkProxyStatus(proxy *url.URL, target string, resp *http.Response) error {
 	fail := func(what, remedy string) error {
-		return fact.Fail(fact.Proxy, "the proxy %s %s (HTTP %d)", redact(proxy), what, resp.StatusCode).WithRemedy(remedy)
+		return fact.Fail(fact.Proxy, "the proxy %s %s (HTTP %d)", redact(proxy), what, resp.StatusCode).
+			WithRemedy(remedy)
 	}
 	schemes := strings.ToLower(strings.Join(resp.Header.Values("Proxy-Authenticate"), " "))
 	// tinyproxy says 401 to a wrong password.
@@ -29,7 +30,8 @@ func checkProxyStatus(proxy *url.URL, target string, resp *http.Response) error 
 		return nil
 	case wantsLogin && schemes != "" && !strings.Contains(schemes, "basic"):
 		return fail("does not accept basic authentication",
-			"NTLM and Kerberos are not supported. Have the proxy's owner allow basic authentication, or this machine's address.")
+			"NTLM and Kerberos are not supported. Have the proxy's owner allow basic authentication, "+
+				"or this machine's address.")
 	case wantsLogin && proxy.User != nil:
 		return fail("rejected the user name or password",
 			"Check them with the proxy's owner. In the URL, write % as %25, # as %23, / as %2F and ? as %3F.")
@@ -39,7 +41,8 @@ func checkProxyStatus(proxy *url.URL, target string, resp *http.Response) error 
 		return fail("wants a sign-in on a web page", "Have the proxy's owner exempt this machine from that.")
 	case resp.StatusCode >= http.StatusInternalServerError:
 		return fail("failed to connect to "+target,
-			"The proxy has a fault, or cannot resolve or reach the host. Check the host's name, and then ask the proxy's owner.")
+			"The proxy has a fault, or cannot resolve or reach the host. Check the host's name, "+
+				"and then ask the proxy's owner.")
 	default:
 		return fail("refused to connect to "+target,
 			"Have the proxy's owner allow this host, or list it in NO_PROXY if it is to be reached directly.")
@@ -63,11 +66,13 @@ func diagnoseRoute(host string, proxy *url.URL, err error) *fact.Problem {
 	case p.Reason == fact.TLS:
 		return p.WithRemedy("If that is the site's own CA, or its proxy's, add it with " + CASetting + ".")
 	case atProxy:
-		return fact.Fail(fact.Proxy, "%s", p.Cause).WithRemedy("Check the proxy's host and port, and that this machine may connect to it.")
+		return fact.Fail(fact.Proxy, "%s", p.Cause).
+			WithRemedy("Check the proxy's host and port, and that this machine may connect to it.")
 	case proxy != nil:
 		return p.WithRemedy("Check that the proxy is up and can reach this host.")
 	default:
-		return p.WithRemedy("Check DNS and the firewall. If this host needs a proxy, keep it out of NO_PROXY, and set HTTPS_PROXY in " +
+		return p.WithRemedy("Check DNS and the firewall. If this host needs a proxy, keep it out of NO_PROXY, " +
+			"and set HTTPS_PROXY in " +
 			proxySetting + ".")
 	}
 }

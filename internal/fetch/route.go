@@ -41,10 +41,13 @@ func (r *Route) Trusting(roots string) *Route {
 	return newRoute(r.open, r.close, r.proxy, r.roots+roots, r.host)
 }
 
-func newRoute(open context.Context, closeAll context.CancelFunc, proxy Proxy, extraRoots string, host provider.Host) *Route {
+func newRoute(
+	open context.Context, closeAll context.CancelFunc, proxy Proxy, extraRoots string, host provider.Host,
+) *Route {
 	r := &Route{
 		proxy: proxy, roots: extraRoots, host: host, open: open, close: closeAll,
-		proxyFunc: (&httpproxy.Config{HTTPProxy: proxy.HTTP, HTTPSProxy: proxy.HTTPS, NoProxy: proxy.NoProxy}).ProxyFunc(),
+		proxyFunc: (&httpproxy.Config{HTTPProxy: proxy.HTTP, HTTPSProxy: proxy.HTTPS, NoProxy: proxy.NoProxy}).
+			ProxyFunc(),
 	}
 	// Loading the system's roots takes longer than all the rest of a start,
 	// and most nodes never need them.
@@ -52,7 +55,9 @@ func newRoute(open context.Context, closeAll context.CancelFunc, proxy Proxy, ex
 		transport := NewTransport(host.Dial)
 		transport.DialContext = r.closing(transport.DialContext)
 		transport.Proxy = func(req *http.Request) (*url.URL, error) { return r.proxyFor(req.URL), nil }
-		transport.OnProxyConnectResponse = func(_ context.Context, proxy *url.URL, req *http.Request, resp *http.Response) error {
+		transport.OnProxyConnectResponse = func(
+			_ context.Context, proxy *url.URL, req *http.Request, resp *http.Response,
+		) error {
 			return checkProxyStatus(proxy, req.Host, resp)
 		}
 		if extraRoots != "" {
@@ -102,7 +107,8 @@ func (r *Route) Close() {
 // RoundTrip sends a request. Its error is a *fact.Problem with a remedy.
 func (r *Route) RoundTrip(req *http.Request) (*http.Response, error) {
 	if r.proxy.Unknown {
-		return nil, fact.Fail(fact.Proxy, "the proxy file is bad, so no request is sent").WithRemedy("Correct the proxy file. The log names the line.")
+		return nil, fact.Fail(fact.Proxy, "the proxy file is bad, so no request is sent").
+			WithRemedy("Correct the proxy file. The log names the line.")
 	}
 	proxy := r.proxyFor(req.URL)
 	resp, err := r.transport().RoundTrip(req)

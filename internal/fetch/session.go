@@ -55,7 +55,9 @@ func (s *Session) ForgetTimeout() {
 	}
 }
 
-func (s *Session) send(client Client, req *http.Request, timedOut *atomic.Pointer[fact.Problem]) (*http.Response, error) {
+func (s *Session) send(
+	client Client, req *http.Request, timedOut *atomic.Pointer[fact.Problem],
+) (*http.Response, error) {
 	if p := cmp.Or(s.down.Load(), timedOut.Load()); p != nil {
 		return nil, p
 	}
@@ -74,7 +76,8 @@ func Redirect(req *http.Request, base *url.URL) *http.Request {
 	req = req.Clone(req.Context())
 	u := req.URL
 	req.Host, u.Scheme, u.Host = "", base.Scheme, base.Host
-	u.Path, u.RawPath = strings.TrimSuffix(base.Path, "/")+u.Path, strings.TrimSuffix(base.EscapedPath(), "/")+u.EscapedPath()
+	u.Path = strings.TrimSuffix(base.Path, "/") + u.Path
+	u.RawPath = strings.TrimSuffix(base.EscapedPath(), "/") + u.EscapedPath()
 	return req
 }
 
@@ -86,7 +89,8 @@ func (s *Session) GiveUp(p *fact.Problem) {
 // ParseEndpoint checks the base URL that replaces every metadata service's.
 func ParseEndpoint(text string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimSpace(text))
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" ||
+		u.User != nil || u.RawQuery != "" || u.Fragment != "" {
 		return nil, errors.New("metadata endpoint: want a URL of the form http://host:port, with no user or query")
 	}
 	return u, nil

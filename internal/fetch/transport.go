@@ -45,7 +45,8 @@ func WithIPv6Fallback(dial Dialer, ipv6 string) Dialer {
 		if ipv6 == "" || !isNoRoute(err) || !target.Addr().Is4() || !target.Addr().IsLinkLocalUnicast() {
 			return conn, err
 		}
-		if conn, ipv6Err := dial(ctx, network, net.JoinHostPort(ipv6, strconv.Itoa(int(target.Port())))); ipv6Err == nil {
+		conn, ipv6Err := dial(ctx, network, net.JoinHostPort(ipv6, strconv.Itoa(int(target.Port()))))
+		if ipv6Err == nil {
 			return conn, nil
 		}
 		return nil, err
@@ -56,7 +57,8 @@ func isNoRoute(err error) bool {
 	const windowsNoNetwork, windowsNoHost = 10051, 10065
 	errno, _ := errors.AsType[syscall.Errno](err)
 	return slices.Contains([]syscall.Errno{
-		syscall.ENETUNREACH, syscall.EHOSTUNREACH, syscall.EADDRNOTAVAIL, syscall.EAFNOSUPPORT, windowsNoNetwork, windowsNoHost,
+		syscall.ENETUNREACH, syscall.EHOSTUNREACH, syscall.EADDRNOTAVAIL,
+		syscall.EAFNOSUPPORT, windowsNoNetwork, windowsNoHost,
 	}, errno)
 }
 

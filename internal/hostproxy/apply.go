@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	// settleTime is how long a restarted service must stay up. One that fails at its start often does so a moment later.
+	// settleTime is how long a restarted service must stay up. One that fails at its start often does so a
+	// moment later.
 	settleTime = 3 * time.Second
 	// scriptTime is how long a service's start script may take to get to the real program.
 	scriptTime = 15 * time.Second
@@ -33,7 +34,8 @@ type applying struct {
 
 // Apply carries out a plan that was made under the same Lock. timeout limits each restart.
 //
-// If a step fails or ctx ends, it puts everything back. If the process is killed, the journal lets the next run finish or undo the job.
+// If a step fails or ctx ends, it puts everything back. If the process is killed, the journal lets the next run
+// finish or undo the job.
 func (h Host) Apply(ctx context.Context, p *Plan, timeout time.Duration, progress io.Writer) error {
 	if p.IsEmpty() {
 		return nil
@@ -63,7 +65,8 @@ func (h Host) Apply(ctx context.Context, p *Plan, timeout time.Duration, progres
 	}
 	fmt.Fprintf(progress, "Failed: %s\nPutting everything back.\n", err)
 	if backErr := a.back(context.WithoutCancel(ctx)); backErr != nil {
-		return fmt.Errorf("%w; putting everything back failed too: %w; correct that, and run host-proxy undo or set again", err, backErr)
+		return fmt.Errorf("%w; putting everything back failed too: %w; correct that, "+
+			"and run host-proxy undo or set again", err, backErr)
 	}
 	return fmt.Errorf("%w; everything was put back", err)
 }
@@ -190,7 +193,8 @@ func (a *applying) await(ctx context.Context, name string, want environment, ste
 		case u.active && hasProxy && time.Since(since) >= steady:
 			return nil
 		case u.active && !hasProxy && time.Since(since) >= scriptTime:
-			return fmt.Errorf("%s has started with another proxy, so something outside systemd sets it; see systemctl cat %[1]s", name)
+			return fmt.Errorf("%s has started with another proxy, so something outside systemd sets it; "+
+				"see systemctl cat %[1]s", name)
 		case u.stopped, time.Now().After(deadline):
 			return fmt.Errorf("%s does not stay up: it is %s; see journalctl -u %[1]s", name, u.state)
 		}

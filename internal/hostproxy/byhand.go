@@ -21,7 +21,9 @@ func (h Host) ByHand(ctx context.Context, p *Plan, applied bool) string {
 		i := slices.IndexFunc(services, func(s service) bool { return s.kubernetes })
 		proxy = services[max(i, 0)].next.proxy()
 	}
-	shown := fetch.Proxy{HTTP: withPlaceholder(proxy.HTTP), HTTPS: withPlaceholder(proxy.HTTPS), NoProxy: settingOf(proxy).NoProxy}
+	shown := fetch.Proxy{
+		HTTP: withPlaceholder(proxy.HTTP), HTTPS: withPlaceholder(proxy.HTTPS), NoProxy: settingOf(proxy).NoProxy,
+	}
 
 	var text strings.Builder
 	item := func(what string, commands ...string) {
@@ -33,13 +35,17 @@ func (h Host) ByHand(ctx context.Context, p *Plan, applied bool) string {
 	if h.Has("azcmagent") && proxy.HTTPS == "" {
 		item("This machine's Azure Arc agent:", "azcmagent config clear proxy.url")
 	} else if h.Has("azcmagent") {
-		item("This machine's Azure Arc agent, which cannot send a proxy password:", "azcmagent config set proxy.url "+label(proxy.HTTPS))
+		item("This machine's Azure Arc agent, which cannot send a proxy password:",
+			"azcmagent config set proxy.url "+label(proxy.HTTPS))
 	}
 	if h.exists(kubeadmManifests + "/kube-apiserver.yaml") {
-		item("kubeadm's static pods and kube-proxy, which have the proxy that kubeadm ran with:", kubeadmCommands(shown)...)
+		item("kubeadm's static pods and kube-proxy, which have the proxy that kubeadm ran with:",
+			kubeadmCommands(shown)...)
 	}
-	if login := newEnvironment(assignmentsIn(h.text("/etc/environment"), true)).get("HTTPS_PROXY"); login != "" && label(login) != label(proxy.HTTPS) {
-		item("Login shells, which have the proxy "+label(login)+". Any user can read their file, so put no password there:", "sudoedit /etc/environment")
+	login := newEnvironment(assignmentsIn(h.text("/etc/environment"), true)).get("HTTPS_PROXY")
+	if login != "" && label(login) != label(proxy.HTTPS) {
+		item("Login shells, which have the proxy "+label(login)+". Any user can read their file, "+
+			"so put no password there:", "sudoedit /etc/environment")
 	}
 	if other := h.exportersOtherProxyFile(ctx); other != "" {
 		item("The exporter, which reads "+other+" instead of "+exporterProxyFile+". Remove that --proxy.file:",
@@ -71,7 +77,8 @@ func arcCommand(proxy fetch.Proxy, hasCA bool) string {
 			proxy.HTTP = proxy.HTTPS
 		}
 		command += fmt.Sprintf(" --proxy-https %s --proxy-http %s --proxy-skip-range %s",
-			quote(proxy.HTTPS), quote(proxy.HTTP), quote(strings.TrimPrefix(proxy.NoProxy+",kubernetes.default.svc,.svc.cluster.local", ",")))
+			quote(proxy.HTTPS), quote(proxy.HTTP),
+			quote(strings.TrimPrefix(proxy.NoProxy+",kubernetes.default.svc,.svc.cluster.local", ",")))
 	}
 	if hasCA {
 		command += " --proxy-cert CA_FILE"
@@ -91,7 +98,8 @@ func kubeadmCommands(proxy fetch.Proxy) []string {
 		}
 	}
 	return []string{
-		strings.Join(slices.Concat([]string{"env"}, unset, set, []string{"kubeadm upgrade node phase control-plane"}), " "),
+		strings.Join(slices.Concat([]string{"env"}, unset, set,
+			[]string{"kubeadm upgrade node phase control-plane"}), " "),
 		strings.Join(slices.Concat([]string{"kubectl -n kube-system set env daemonset/kube-proxy"}, set, forPods), " "),
 	}
 }

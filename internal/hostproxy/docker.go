@@ -69,7 +69,9 @@ func (h Host) inspectDocker(ctx context.Context, s service) *dockerd {
 func (d *dockerd) over(e environment) fetch.Proxy {
 	p := e.proxy()
 	return fetch.Proxy{
-		HTTP: cmp.Or(d.configured.HTTP, p.HTTP), HTTPS: cmp.Or(d.configured.HTTPS, p.HTTPS), NoProxy: cmp.Or(d.configured.NoProxy, p.NoProxy),
+		HTTP:    cmp.Or(d.configured.HTTP, p.HTTP),
+		HTTPS:   cmp.Or(d.configured.HTTPS, p.HTTPS),
+		NoProxy: cmp.Or(d.configured.NoProxy, p.NoProxy),
 	}
 }
 

@@ -32,7 +32,8 @@ func newEnvironment(assignments []string) environment {
 	return e
 }
 
-// assignmentsIn returns the lines of an environment file as NAME=value. Only a shell knows export and comments at a line's end.
+// assignmentsIn returns the lines of an environment file as NAME=value. Only a shell knows export and comments
+// at a line's end.
 func assignmentsIn(text string, shell bool) []string {
 	line := regexp.MustCompile(`(?m)^[ \t]*(export[ \t]+)?(\w+)[ \t]*=[ \t]*(?:\$?'(.*?)'|"(.*?)"|(.*))`)
 	var assignments []string
@@ -97,7 +98,8 @@ func (e environment) gives(want environment) bool {
 // environmentFor returns the variables that give a service a proxy. Direct has none.
 func environmentFor(proxy fetch.Proxy) environment {
 	e := environment{}
-	for name, value := range map[string]string{"HTTP_PROXY": proxy.HTTP, "HTTPS_PROXY": proxy.HTTPS, "NO_PROXY": proxy.NoProxy} {
+	values := map[string]string{"HTTP_PROXY": proxy.HTTP, "HTTPS_PROXY": proxy.HTTPS, "NO_PROXY": proxy.NoProxy}
+	for name, value := range values {
 		if value != "" {
 			e[name], e[strings.ToLower(name)] = value, value
 		}

@@ -21,11 +21,18 @@ type file struct {
 
 // newFile returns a file of root's.
 func newFile(path string, mode fs.FileMode, content string) file {
-	return file{Path: path, Exists: true, Content: []byte(content), Mode: mode, Owner: config.Owner{UID: os.Geteuid(), GID: os.Getegid()}}
+	return file{
+		Path:    path,
+		Exists:  true,
+		Content: []byte(content),
+		Mode:    mode,
+		Owner:   config.Owner{UID: os.Geteuid(), GID: os.Getegid()},
+	}
 }
 
 func (f file) equal(other file) bool {
-	return f.Exists == other.Exists && f.Mode == other.Mode && f.Owner == other.Owner && bytes.Equal(f.Content, other.Content)
+	return f.Exists == other.Exists && f.Mode == other.Mode && f.Owner == other.Owner &&
+		bytes.Equal(f.Content, other.Content)
 }
 
 func (h Host) read(path string) (file, error) {
@@ -41,7 +48,8 @@ func (h Host) read(path string) (file, error) {
 	return file{Path: path, Exists: true, Content: content, Mode: info.Mode().Perm(), Owner: owner}, err
 }
 
-// write gives a file its state atomically. It does not touch one that has that state, which on a read-only disk would fail.
+// write gives a file its state atomically. It does not touch one that has that state, which on a read-only disk
+// would fail.
 func (h Host) write(f file) error {
 	if now, err := h.read(f.Path); err == nil && now.equal(f) {
 		return nil

@@ -98,7 +98,8 @@ func (h Host) containerdOf(pid int) environment {
 	for _, path := range h.glob("/proc/[0-9]*/stat") {
 		var child, parent int
 		var state rune
-		if _, err := fmt.Sscanf(h.text(path), "%d (containerd) %c %d", &child, &state, &parent); err == nil && parent == pid {
+		_, err := fmt.Sscanf(h.text(path), "%d (containerd) %c %d", &child, &state, &parent)
+		if err == nil && parent == pid {
 			return h.environmentOf(child)
 		}
 	}

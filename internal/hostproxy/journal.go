@@ -36,7 +36,8 @@ func (h Host) readJournal() (journal, error) {
 	}
 	var j journal
 	if json.Unmarshal(text, &j) != nil || j.Version != journalVersion {
-		return journal{}, fmt.Errorf("%s is damaged, or from a later release; remove it to go on without the record for undo", journalFile)
+		return journal{}, fmt.Errorf(
+			"%s is damaged, or from a later release; remove it to go on without the record for undo", journalFile)
 	}
 	return j, nil
 }

@@ -37,7 +37,8 @@ func (h Host) noProxy(given string, services []service) (string, error) {
 	added = append(added, strings.ToLower(name))
 	for _, address := range addresses {
 		// Those inside the cluster's ranges come and go with its pods and services.
-		if ip, _, err := net.ParseCIDR(address.String()); err == nil && ip.IsGlobalUnicast() && !inRanges(ip, clusterRanges) {
+		ip, _, err := net.ParseCIDR(address.String())
+		if err == nil && ip.IsGlobalUnicast() && !inRanges(ip, clusterRanges) {
 			added = append(added, ip.String())
 		}
 	}
@@ -84,7 +85,10 @@ func isPrivate(item string) bool {
 	if ip, ipErr := netip.ParseAddr(item); ipErr == nil {
 		prefix, err = ip.Prefix(ip.BitLen())
 	}
-	private := []string{"10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "169.254.0.0/16", "127.0.0.0/8", "fc00::/7", "fe80::/10"}
+	private := []string{
+		"10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10",
+		"169.254.0.0/16", "127.0.0.0/8", "fc00::/7", "fe80::/10",
+	}
 	return err == nil && slices.ContainsFunc(private, func(text string) bool {
 		whole := netip.MustParsePrefix(text)
 		return whole.Bits() <= prefix.Bits() && whole.Contains(prefix.Addr())
@@ -103,7 +107,8 @@ func (h Host) cluster(s service) (ranges, domains []string) {
 	settings = regexp.MustCompile(`(?m)(^|\s)#.*`).ReplaceAllString(settings, "")
 	values := func(keys, shape, preset string) []string {
 		var found []string
-		for _, m := range regexp.MustCompile(`(?:`+keys+`)["'+]*[:= ]((?:[\s"'\[,-]*`+shape+`)+)`).FindAllStringSubmatch(settings, -1) {
+		setting := regexp.MustCompile(`(?:` + keys + `)["'+]*[:= ]((?:[\s"'\[,-]*` + shape + `)+)`)
+		for _, m := range setting.FindAllStringSubmatch(settings, -1) {
 			found = append(found, regexp.MustCompile(shape).FindAllString(m[1], -1)...)
 		}
 		if found == nil && preset != "" {
@@ -112,10 +117,12 @@ func (h Host) cluster(s service) (ranges, domains []string) {
 		return found
 	}
 	const cidr = `[0-9a-fA-F][0-9a-fA-F:.]+/\d+`
-	ranges = append(values("cluster-cidr|podCIDR", cidr, s.pods), values("service-cidr|serviceCIDR|service-cluster-ip-range", cidr, s.services)...)
+	ranges = append(values("cluster-cidr|podCIDR", cidr, s.pods),
+		values("service-cidr|serviceCIDR|service-cluster-ip-range", cidr, s.services)...)
 
 	domains = []string{".svc", ".cluster.local"}
-	if m := regexp.MustCompile(`(?:cluster-domain|clusterDomain)["']?[:= ][ \t"']*(\w[\w.-]*\w)`).FindStringSubmatch(settings); m != nil {
+	domain := regexp.MustCompile(`(?:cluster-domain|clusterDomain)["']?[:= ][ \t"']*(\w[\w.-]*\w)`)
+	if m := domain.FindStringSubmatch(settings); m != nil {
 		domains = append(domains, "."+m[1])
 	}
 	return ranges, domains

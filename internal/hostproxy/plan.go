@@ -71,14 +71,16 @@ func (h Host) complete(ctx context.Context, p *Plan, wanted []file) error {
 			continue
 		}
 		if p.updateTrust = store.update; !h.Has(store.update[0]) {
-			return fmt.Errorf("%s is not installed, so the trust store cannot be changed; install the package ca-certificates", store.update[0])
+			return fmt.Errorf("%s is not installed, so the trust store cannot be changed; "+
+				"install the package ca-certificates", store.update[0])
 		}
 	}
 
 	// A Go program reads the trust store only once.
 	all := p.updateTrust != nil || hasPath(touched, environmentFile)
 	for _, s := range p.services {
-		ownFile := hasPath(touched, dropInPath(s.name)) || hasPath(touched, s.script) || s.docker && hasPath(touched, s.dockerd.configFile)
+		ownFile := hasPath(touched, dropInPath(s.name)) || hasPath(touched, s.script) ||
+			s.docker && hasPath(touched, s.dockerd.configFile)
 		outdated := all || ownFile || p.want != nil && !s.runsWith(p.want)
 		if s.running && outdated || slices.Contains(interrupted.Restart, s.name) {
 			p.restarts = append(p.restarts, s.name)
@@ -93,7 +95,8 @@ func (h Host) complete(ctx context.Context, p *Plan, wanted []file) error {
 	})
 
 	exporter, err := h.unit(ctx, exporterName)
-	if exporter.running && p.updateTrust != nil || exporter.loaded && slices.Contains(interrupted.Restart, exporterName) {
+	if exporter.running && p.updateTrust != nil ||
+		exporter.loaded && slices.Contains(interrupted.Restart, exporterName) {
 		p.restarts = append(p.restarts, exporterName)
 	}
 	return err
@@ -182,10 +185,13 @@ func (h Host) PlanUndo(ctx context.Context) (*Plan, error) {
 	return p, h.complete(ctx, p, wanted)
 }
 
-// withLaterEdits returns a saved file. If it is a service's own, only its proxy goes back, so that other edits since then stay.
+// withLaterEdits returns a saved file. If it is a service's own, only its proxy goes back, so that other edits
+// since then stay.
 func (h Host) withLaterEdits(saved file, services []service) (file, error) {
 	isScript := slices.ContainsFunc(products(), func(p product) bool { return p.script == saved.Path })
-	isDockers := slices.ContainsFunc(services, func(s service) bool { return s.docker && s.dockerd.configFile == saved.Path })
+	isDockers := slices.ContainsFunc(services, func(s service) bool {
+		return s.docker && s.dockerd.configFile == saved.Path
+	})
 	if !isScript && !isDockers {
 		return saved, nil
 	}

@@ -50,23 +50,42 @@ func products() []product {
 			clusterFiles: []string{kubeadmManifests + "/kube-*.yaml", "/var/lib/kubelet/config.yaml"},
 		},
 		{
-			units: []string{"k3s", "k3s-agent"}, kubernetes: true, pods: "10.42.0.0/16", services: "10.43.0.0/16", embedsContainerd: true,
+			units:            []string{"k3s", "k3s-agent"},
+			kubernetes:       true,
+			pods:             "10.42.0.0/16",
+			services:         "10.43.0.0/16",
+			embedsContainerd: true,
 			// The last is AKS Edge Essentials's.
-			clusterFiles: []string{"/etc/rancher/k3s/config.yaml", "/etc/rancher/k3s/config.yaml.d/*", "/var/.eflow/config/k3s/k3s-config.yml"},
+			clusterFiles: []string{
+				"/etc/rancher/k3s/config.yaml", "/etc/rancher/k3s/config.yaml.d/*",
+				"/var/.eflow/config/k3s/k3s-config.yml",
+			},
 		},
 		{
-			units: []string{"rke2-server", "rke2-agent"}, kubernetes: true, pods: "10.42.0.0/16", services: "10.43.0.0/16", embedsContainerd: true,
-			clusterFiles: []string{"/etc/rancher/rke2/config.yaml", "/etc/rancher/rke2/config.yaml.d/*"},
-			warning: "RKE2 copies the proxy, password included, into its static pods, where anyone who may read those pods sees it. " +
+			units:            []string{"rke2-server", "rke2-agent"},
+			kubernetes:       true,
+			pods:             "10.42.0.0/16",
+			services:         "10.43.0.0/16",
+			embedsContainerd: true,
+			clusterFiles:     []string{"/etc/rancher/rke2/config.yaml", "/etc/rancher/rke2/config.yaml.d/*"},
+			warning: "RKE2 copies the proxy, password included, into its static pods, " +
+				"where anyone who may read those pods sees it. " +
 				"It restarts them, so the control plane is down for a moment.",
 		},
 		{
-			units: []string{"k0scontroller", "k0sworker"}, kubernetes: true, pods: "10.244.0.0/16", services: "10.96.0.0/12", embedsContainerd: true,
-			clusterFiles: []string{"/etc/k0s/k0s.yaml"},
+			units:            []string{"k0scontroller", "k0sworker"},
+			kubernetes:       true,
+			pods:             "10.244.0.0/16",
+			services:         "10.96.0.0/12",
+			embedsContainerd: true,
+			clusterFiles:     []string{"/etc/k0s/k0s.yaml"},
 		},
 		{units: []string{"snap.microk8s.daemon-containerd"}, script: microK8s + "containerd-env"},
 		{
-			units: []string{"snap.microk8s.daemon-kubelite"}, kubernetes: true, pods: "10.1.0.0/16", services: "10.152.183.0/24",
+			units:        []string{"snap.microk8s.daemon-kubelite"},
+			kubernetes:   true,
+			pods:         "10.1.0.0/16",
+			services:     "10.152.183.0/24",
 			clusterFiles: []string{microK8s + "kube-proxy", microK8s + "kube-apiserver", microK8s + "kubelet"},
 		},
 	}

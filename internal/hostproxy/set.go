@@ -15,7 +15,8 @@ import (
 
 const heading = "# Written by cloud_provider_exporter host-proxy. Change it with host-proxy set or undo.\n"
 
-// PlanSet returns the plan that gives every service this proxy, and has the machine trust these CA certificates, given as PEM.
+// PlanSet returns the plan that gives every service this proxy, and has the machine trust these CA
+// certificates, given as PEM.
 func (h Host) PlanSet(ctx context.Context, proxy fetch.Proxy, roots string) (*Plan, error) {
 	p, err := h.newPlan(ctx)
 	if err != nil {
@@ -80,8 +81,9 @@ func (s service) dropIn(want environment) file {
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return want[name] != "" })
 	slices.Sort(names)
-	return newFile(dropInPath(s.name), 0o644, fmt.Sprintf("%s[Service]\nEnvironmentFile=-%s\nUnsetEnvironment=\nUnsetEnvironment=%s\n",
-		heading, environmentFile, strings.Join(slices.Compact(names), " ")))
+	return newFile(dropInPath(s.name), 0o644,
+		fmt.Sprintf("%s[Service]\nEnvironmentFile=-%s\nUnsetEnvironment=\nUnsetEnvironment=%s\n",
+			heading, environmentFile, strings.Join(slices.Compact(names), " ")))
 }
 
 // withoutOwnProxy returns the service's own file that would beat the drop-in, if it has one, with the proxy taken out.
@@ -92,7 +94,8 @@ func (h Host) withoutOwnProxy(s service) ([]file, error) {
 		f.Content = withoutProxyLines(f.Content)
 		return []file{f}, err
 	case s.docker && s.dockerd.proxyFlag != "":
-		return nil, fmt.Errorf("dockerd has the flag %s, which beats every file; take it out with systemctl edit --full docker", s.dockerd.proxyFlag)
+		return nil, fmt.Errorf("dockerd has the flag %s, which beats every file; "+
+			"take it out with systemctl edit --full docker", s.dockerd.proxyFlag)
 	case s.docker:
 		f, err := h.read(s.dockerd.configFile)
 		if err != nil {
@@ -118,7 +121,8 @@ func (h Host) exporterFile(want environment) file {
 	return f
 }
 
-// caFiles returns our file in the trust store. With no roots it is absent, so that the last site's CA is no longer trusted.
+// caFiles returns our file in the trust store. With no roots it is absent, so that the last site's CA is no
+// longer trusted.
 func (h Host) caFiles(p *Plan, roots string) ([]file, error) {
 	stores := slices.DeleteFunc(trustStores(), func(store trustStore) bool { return !h.exists(store.dir) })
 	if len(stores) == 0 && roots == "" {

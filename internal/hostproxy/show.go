@@ -145,13 +145,15 @@ func (s Status) String() string {
 	case s.Agree:
 		return text.String() + "\nThe running services agree on the HTTPS proxy.\n"
 	default:
-		return text.String() + "\nThe running services disagree on the HTTPS proxy. host-proxy set gives them all one.\n"
+		return text.String() +
+			"\nThe running services disagree on the HTTPS proxy. host-proxy set gives them all one.\n"
 	}
 }
 
 func (s Status) writeMetrics(w io.Writer) error {
 	info := prometheus.NewGaugeVec(prometheus.GaugeOpts{
-		Name: "cloud_provider_host_proxy_info", Help: "The HTTPS proxy that a service of the host is running with. It is empty for none.",
+		Name: "cloud_provider_host_proxy_info",
+		Help: "The HTTPS proxy that a service of the host is running with. It is empty for none.",
 	}, []string{"service", "proxy"})
 	for _, row := range s.Services {
 		if row.Running {

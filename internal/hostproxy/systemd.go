@@ -33,7 +33,8 @@ func (h Host) systemctl(ctx context.Context, args ...string) (string, error) {
 
 func (h Host) unit(ctx context.Context, name string) (unit, error) {
 	out, err := h.systemctl(ctx, "show", name+".service",
-		"--property=LoadState,ActiveState,SubState,MainPID,InvocationID,ExecStart,Environment,EnvironmentFiles,UnsetEnvironment")
+		"--property=LoadState,ActiveState,SubState,MainPID,InvocationID,"+
+			"ExecStart,Environment,EnvironmentFiles,UnsetEnvironment")
 	if err != nil {
 		return unit{}, err
 	}

@@ -63,7 +63,8 @@ func New(opts ...Option) (*Detector, error) {
 		d.added = &addedProviders{registry: o.registry}
 		names = slices.Compact(slices.Sorted(slices.Values(append(names, o.registry.Names()...))))
 	}
-	d.reloader, err = config.NewReloader(config.Loader{Settings: o.Settings, Names: names, ReadCloudFiles: azure.ReadFiles})
+	d.reloader, err = config.NewReloader(
+		config.Loader{Settings: o.Settings, Names: names, ReadCloudFiles: azure.ReadFiles})
 	if err != nil {
 		return nil, err
 	}

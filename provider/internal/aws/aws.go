@@ -15,11 +15,13 @@ var (
 	instanceID  = fact.NewPattern(`^i-[0-9a-z]+$`)
 	accountID   = fact.NewPattern(`^\d+$`)
 
-	nitro = platform.Any(platform.DMI(platform.SysVendor, "Amazon EC2"), platform.DMI(platform.BIOSVendor, "Amazon EC2"))
+	nitro = platform.Any(platform.DMI(platform.SysVendor, "Amazon EC2"),
+		platform.DMI(platform.BIOSVendor, "Amazon EC2"))
 )
 
 // Outscale marks a machine of that cloud, which imitates EC2's service and providerID.
-var Outscale = platform.Any(platform.DMI(platform.SysVendor, "3DS Outscale"), platform.LabelPrefix("topology.bsu.csi.outscale.com/"),
+var Outscale = platform.Any(platform.DMI(platform.SysVendor, "3DS Outscale"),
+	platform.LabelPrefix("topology.bsu.csi.outscale.com/"),
 	platform.When(fact.Node, "the Node's instance type is one of Outscale's", func(e *platform.Evidence) bool {
 		return strings.HasPrefix(e.Node.Values()[fact.InstanceType], "tinav")
 	}))
@@ -36,7 +38,9 @@ func Cloud() platform.Cloud {
 		RuledOut: platform.Any(
 			Outscale,
 			platform.DMI(platform.SysVendor, "e24cloud"), platform.DMI(platform.SysVendor, "Tilaa"),
-			platform.DMIMatches(platform.ChassisAssetTag, "zstack.io", func(tag string) bool { return strings.HasSuffix(tag, "zstack.io") })),
+			platform.DMIMatches(platform.ChassisAssetTag, "zstack.io", func(tag string) bool {
+				return strings.HasSuffix(tag, "zstack.io")
+			})),
 		Ask:             ask,
 		IPv6:            "fd00:ec2::254",
 		MayAsk:          platform.Variable(endpointVariable),
@@ -59,13 +63,15 @@ func Cloud() platform.Cloud {
 	}
 }
 
-var providerIDZone = fact.NewPattern(`^aws://[^/]*/(?:(?P<zone>[a-z][a-z-]+-\d[a-z0-9-]*)|(?P<zone_id>[a-z]+\d-az\d+))/`)
+var providerIDZone = fact.NewPattern(
+	`^aws://[^/]*/(?:(?P<zone>[a-z][a-z-]+-\d[a-z0-9-]*)|(?P<zone_id>[a-z]+\d-az\d+))/`)
 
 func nodeValues(node platform.Node, values fact.Values) fact.Values {
 	values = values.Or(providerIDZone.Extract(node.ProviderID))
 	return values.Or(fact.Values{
-		fact.Region: regionShape.Find(values[fact.Zone]),
-		fact.ZoneID: node.Label("topology.k8s.aws/zone-id"), fact.ImageID: node.Label("eks.amazonaws.com/nodegroup-image"),
+		fact.Region:  regionShape.Find(values[fact.Zone]),
+		fact.ZoneID:  node.Label("topology.k8s.aws/zone-id"),
+		fact.ImageID: node.Label("eks.amazonaws.com/nodegroup-image"),
 	})
 }
 
@@ -82,8 +88,13 @@ func candidates(e *platform.Evidence) []platform.Candidate {
 	if nitro.In(e) && !fargate.In(e) {
 		all = append(all,
 			// The Node's type label is written once, and is wrong after a resize.
-			platform.Candidate{Source: fact.Firmware, Rank: fact.BeatsNode, Values: fact.Values{fact.InstanceType: instanceType.Find(e.Firmware[platform.ProductName])}},
-			platform.Candidate{Source: fact.Firmware, Values: fact.Values{fact.InstanceID: instanceID.Find(e.Firmware[platform.BoardAssetTag])}})
+			platform.Candidate{
+				Source: fact.Firmware,
+				Rank:   fact.BeatsNode,
+				Values: fact.Values{fact.InstanceType: instanceType.Find(e.Firmware[platform.ProductName])},
+			},
+			platform.Candidate{Source: fact.Firmware,
+				Values: fact.Values{fact.InstanceID: instanceID.Find(e.Firmware[platform.BoardAssetTag])}})
 	}
 	return all
 }
@@ -101,9 +112,11 @@ func regionVariable(e *platform.Evidence) platform.Candidate {
 func unreachableHint(e *platform.Evidence) string {
 	hint := "Check that the instance's metadata service is enabled, and that the firewall allows it."
 	if e.InPod {
-		hint = "Check that the instance's metadata service is enabled, and that the pod's NetworkPolicy allows 169.254.169.254:80."
+		hint = "Check that the instance's metadata service is enabled, " +
+			"and that the pod's NetworkPolicy allows 169.254.169.254:80."
 	}
-	return hint + " On an IPv6-only network, enable the service's IPv6 endpoint and set AWS_EC2_METADATA_SERVICE_ENDPOINT_MODE=IPv6. To do without the service, set --metadata.probe=never."
+	return hint + " On an IPv6-only network, enable the service's IPv6 endpoint and set " +
+		"AWS_EC2_METADATA_SERVICE_ENDPOINT_MODE=IPv6. To do without the service, set --metadata.probe=never."
 }
 
 func isRegion(name string) bool {

@@ -21,8 +21,11 @@ const (
 func ECS() platform.Distribution {
 	return platform.Distribution{
 		Name: ecs, Cloud: "aws", Container: true, AskTask: askTask, Candidates: ecsCandidates,
-		Marker:     platform.OutsidePod(platform.Variable("ECS_CONTAINER_METADATA_URI_V4", "ECS_CONTAINER_METADATA_URI")),
-		HostHidden: platform.When(fact.Task, "the task runs on Fargate", func(e *platform.Evidence) bool { return launchType(e) == launchFargate }),
+		Marker: platform.OutsidePod(
+			platform.Variable("ECS_CONTAINER_METADATA_URI_V4", "ECS_CONTAINER_METADATA_URI")),
+		HostHidden: platform.When(fact.Task, "the task runs on Fargate", func(e *platform.Evidence) bool {
+			return launchType(e) == launchFargate
+		}),
 		// Anywhere is the one launch type that does not set AWS_EXECUTION_ENV.
 		OnCloud: platform.When(fact.Task, "the task runs on AWS", func(e *platform.Evidence) bool {
 			return !ecsAnywhere(e) && launchType(e) != ""
@@ -30,9 +33,10 @@ func ECS() platform.Distribution {
 	}
 }
 
-var managedInstance = platform.When(fact.Task, "a task on ECS Managed Instances cannot reach it", func(e *platform.Evidence) bool {
-	return e.Provider == ecs && launchType(e) == "MANAGED_INSTANCES"
-})
+var managedInstance = platform.When(fact.Task, "a task on ECS Managed Instances cannot reach it",
+	func(e *platform.Evidence) bool {
+		return e.Provider == ecs && launchType(e) == "MANAGED_INSTANCES"
+	})
 
 // launchType is "" if neither the endpoint nor the variable gives it.
 func launchType(e *platform.Evidence) string {
@@ -51,23 +55,27 @@ func askTask(ctx context.Context, e *platform.Evidence, session *fetch.Session) 
 	if base == "" {
 		return platform.Answer{}, fact.Absent("ECS_CONTAINER_METADATA_URI_V4 is not set")
 	}
-	task, err := fetch.JSON[struct{ Cluster, TaskARN, AvailabilityZone, AvailabilityZoneID, LaunchType string }](ctx, session,
+	type taskDocument struct{ Cluster, TaskARN, AvailabilityZone, AvailabilityZoneID, LaunchType string }
+	task, err := fetch.JSON[taskDocument](ctx, session,
 		fetch.Request{URL: strings.TrimSuffix(base, "/") + "/task"})
 	if p := fact.ProblemOf(err); p != nil {
 		// The agent also says 404, for a container that it does not know yet.
-		failure := p.WithRemedy("Check that the ECS agent is running, and that the task can reach the address in ECS_CONTAINER_METADATA_URI_V4.")
+		failure := p.WithRemedy("Check that the ECS agent is running, " +
+			"and that the task can reach the address in ECS_CONTAINER_METADATA_URI_V4.")
 		failure.Reason = cmp.Or(failure.Reason, fact.BadReply)
 		return platform.Answer{}, failure
 	}
 	// An old ARN has no cluster before the task's ID.
-	taskARN := fact.NewPattern(`^arn:[^:]+:ecs:(?P<region>[^:]*):(?P<account_id>\d*):task/(?:[^/]+/)?(?P<instance_id>[^/]+)$`)
+	taskARN := fact.NewPattern(
+		`^arn:[^:]+:ecs:(?P<region>[^:]*):(?P<account_id>\d*):task/(?:[^/]+/)?(?P<instance_id>[^/]+)$`)
 	if !taskARN.Matches(task.TaskARN) && task.Cluster == "" {
 		return platform.Answer{}, fetch.WrongShape("the task")
 	}
 	return platform.Answer{
 		Values: taskARN.Extract(task.TaskARN).Or(fact.Values{
 			fact.Cluster: task.Cluster[strings.LastIndexByte(task.Cluster, '/')+1:], // a name or an ARN
-			fact.Zone:    task.AvailabilityZone, fact.ZoneID: task.AvailabilityZoneID,
+			fact.Zone:    task.AvailabilityZone,
+			fact.ZoneID:  task.AvailabilityZoneID,
 		}),
 		Kind: cmp.Or(strings.ToUpper(task.LaunchType), launchType(e), "EC2"), // an old agent does not say
 	}, nil

@@ -22,7 +22,8 @@ import (
 
 func grantRemedy(e *platform.Evidence) string {
 	if e.InPod {
-		return "Give the pod a role that allows ec2:DescribeInstances, through Pod Identity or IRSA, or give it to the node's role."
+		return "Give the pod a role that allows ec2:DescribeInstances, through Pod Identity or IRSA, " +
+			"or give it to the node's role."
 	}
 	return "Give the instance a role that allows ec2:DescribeInstances."
 }
@@ -100,11 +101,12 @@ func signIn(ctx context.Context, q platform.Query, region string, remote *fetch.
 // would be plainer, but the SDK then refuses to start if AWS_CA_BUNDLE is set.
 func sendThrough(client fetch.Doer) func(*middleware.Stack) error {
 	handler := smithyhttp.NewClientHandlerWithOptions(client)
-	send := middleware.DeserializeMiddlewareFunc("Send", func(ctx context.Context, in middleware.DeserializeInput, _ middleware.DeserializeHandler) (
-		middleware.DeserializeOutput, middleware.Metadata, error,
-	) {
-		resp, meta, err := handler.Handle(ctx, in.Request)
-		return middleware.DeserializeOutput{RawResponse: resp}, meta, err
-	})
+	send := middleware.DeserializeMiddlewareFunc("Send",
+		func(ctx context.Context, in middleware.DeserializeInput, _ middleware.DeserializeHandler) (
+			middleware.DeserializeOutput, middleware.Metadata, error,
+		) {
+			resp, meta, err := handler.Handle(ctx, in.Request)
+			return middleware.DeserializeOutput{RawResponse: resp}, meta, err
+		})
 	return func(stack *middleware.Stack) error { return stack.Deserialize.Add(send, middleware.After) }
 }

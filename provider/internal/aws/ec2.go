@@ -67,7 +67,8 @@ func describeInstance(ctx context.Context, q platform.Query) (platform.Answer, e
 func notListedYet() error {
 	return &fact.Problem{
 		Cause: "EC2 DescribeInstances does not list this instance yet", Status: http.StatusOK,
-		Remedy: "A new instance can take a few minutes to appear, and EC2 is asked again. If it never does, the role is in another account.",
+		Remedy: "A new instance can take a few minutes to appear, and EC2 is asked again. If it never does, " +
+			"the role is in another account.",
 	}
 }
 
@@ -107,7 +108,8 @@ func explainEC2(e *platform.Evidence, err error, p *fact.Problem) *fact.Problem 
 	case isThrottle(err):
 		p.Reason = fact.Throttled
 	case code == "AuthFailure", code == "RequestExpired", code == "OptInRequired", code == "Blocked":
-		p.Reason, p.Remedy = fact.Denied, "Check that the credentials are valid in this partition, and that the clock is right."
+		p.Reason = fact.Denied
+		p.Remedy = "Check that the credentials are valid in this partition, and that the clock is right."
 	case code == "UnauthorizedOperation", p.Reason == fact.Denied:
 		p.Reason, p.Remedy = fact.Denied, grantRemedy(e)
 	case !p.Failed(): // EC2 itself never says 404

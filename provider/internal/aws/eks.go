@@ -8,8 +8,10 @@ import (
 )
 
 var (
-	eksIssuer = fact.NewPattern(`^https://oidc[.-]eks\.(?P<region>[a-z0-9-]+)\.(?:amazonaws\.(?:com|com\.cn|eu)|api\.aws|` +
-		`api\.amazonwebservices\.(?:com\.cn|eu)|c2s\.ic\.gov|sc2s\.sgov\.gov|cloud\.adc-e\.uk|csp\.hci\.ic\.gov)/id/`)
+	eksIssuer = fact.NewPattern(
+		`^https://oidc[.-]eks\.(?P<region>[a-z0-9-]+)\.(?:amazonaws\.(?:com|com\.cn|eu)|api\.aws|` +
+			`api\.amazonwebservices\.(?:com\.cn|eu)|` +
+			`c2s\.ic\.gov|sc2s\.sgov\.gov|cloud\.adc-e\.uk|csp\.hci\.ic\.gov)/id/`)
 
 	hyperPodNode = platform.NodeKind{Name: "hyperpod", Sign: platform.Any(
 		platform.NameOfUnreadNode(fact.NewPattern(`^hyperpod-i-[0-9a-f]+$`), "SageMaker HyperPod's"),
@@ -35,7 +37,8 @@ func EKS() platform.Distribution {
 	return platform.Distribution{
 		Name: "eks", Cloud: "aws", Managed: true,
 		Marker: platform.Any(platform.Issuer(eksIssuer, "EKS"), hybrid,
-			platform.Label("eks.amazonaws.com/nodegroup"), platform.Label("eks.amazonaws.com/compute-type"), platform.Label("alpha.eksctl.io/cluster-name"),
+			platform.Label("eks.amazonaws.com/nodegroup"), platform.Label("eks.amazonaws.com/compute-type"),
+			platform.Label("alpha.eksctl.io/cluster-name"),
 			platform.Proof("eks", "the instance has the tag aws:eks:cluster-name"),
 			platform.Both(platform.Kubelet("-eks-"), platform.On("aws"))), // EKS Distro has such versions anywhere
 		NoCloud: hybrid, IgnoreNodeLabels: hybrid, Candidates: eksCandidates,
@@ -58,8 +61,9 @@ func eksCandidates(e *platform.Evidence) []platform.Candidate {
 func EKSAnywhere() platform.Distribution {
 	return platform.Distribution{
 		Name: "eks-anywhere",
-		Marker: platform.When(fact.Node, "the Node's Cluster API namespace is eksa-system", func(e *platform.Evidence) bool {
-			return e.Node.Annotations["cluster.x-k8s.io/cluster-namespace"] == "eksa-system"
-		}),
+		Marker: platform.When(fact.Node, "the Node's Cluster API namespace is eksa-system",
+			func(e *platform.Evidence) bool {
+				return e.Node.Annotations["cluster.x-k8s.io/cluster-namespace"] == "eksa-system"
+			}),
 	}
 }

@@ -58,8 +58,12 @@ func ask(ctx context.Context, e *platform.Evidence, session *fetch.Session) (pla
 	})
 	zoneID := fact.NewPattern(`^[a-z0-9]+(?:-[a-z0-9]+)+$`)
 	answer := platform.Answer{Values: fact.Values{
-		fact.Region: doc.Region, fact.Zone: doc.AvailabilityZone, fact.InstanceType: doc.InstanceType,
-		fact.AccountID: account, fact.InstanceID: doc.InstanceID, fact.ImageID: doc.ImageID,
+		fact.Region:       doc.Region,
+		fact.Zone:         doc.AvailabilityZone,
+		fact.InstanceType: doc.InstanceType,
+		fact.AccountID:    account,
+		fact.InstanceID:   doc.InstanceID,
+		fact.ImageID:      doc.ImageID,
 		fact.CapacityType: platform.CapacityType(r.Want("instance-life-cycle", nil)),
 		fact.ZoneID:       r.Want("placement/availability-zone-id", zoneID),
 	}}
@@ -73,7 +77,8 @@ func ask(ctx context.Context, e *platform.Evidence, session *fetch.Session) (pla
 		tags = append(tags, tag{key, func() string { return r.Want("tags/instance/"+key, nil) }})
 	}
 	answer.Values[fact.Cluster], answer.Proves = clusterFromTags(tags)
-	answer.Tags = platform.ReadTags(r, list, func(key string) string { return "tags/instance/" + key }, e.AllowedTags) // the SDK escapes a path
+	// The SDK escapes a path.
+	answer.Tags = platform.ReadTags(r, list, func(key string) string { return "tags/instance/" + key }, e.AllowedTags)
 	return answer, r.Err()
 }
 
@@ -118,11 +123,14 @@ func (g *tokenGate) Do(req *http.Request) (*http.Response, error) {
 	resp.Body.Close()
 	switch {
 	case g.noToken.Reason == fact.Timeout:
-		const raise = "the hop limit (aws ec2 modify-instance-metadata-options --http-put-response-hop-limit 2), or run "
-		p := fact.Fail(fact.HopLimit, "the token request stalled and tokens are required, so the hop limit of 1 keeps containers out").
+		const raise = "the hop limit " +
+			"(aws ec2 modify-instance-metadata-options --http-put-response-hop-limit 2), or run "
+		p := fact.Fail(fact.HopLimit,
+			"the token request stalled and tokens are required, so the hop limit of 1 keeps containers out").
 			WithRemedy("Raise " + raise + "the container on the host's network.")
 		if g.inPod {
-			p.Remedy = "Nothing is needed while the Node and --cluster-name give the labels you use. Otherwise raise " + raise + "with hostNetwork."
+			p.Remedy = "Nothing is needed while the Node and --cluster-name give the labels you use. Otherwise raise " +
+				raise + "with hostNetwork."
 		}
 		g.session.GiveUp(p)
 		return nil, p

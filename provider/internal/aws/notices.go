@@ -31,8 +31,11 @@ func newPoll(e *platform.Evidence) platform.PollFunc {
 	return func(ctx context.Context, session *fetch.Session) (fact.Poll, error) {
 		gate := &tokenGate{session: session, inPod: e.InPod}
 		renew := func() (string, error) {
-			value, err := fetch.SessionToken(ctx, gate, base+"api/token", http.Header{tokenHeader + "-Ttl-Seconds": {platform.TokenSeconds}})
-			if p := fact.ProblemOf(err); p != nil && (p.Reason == fact.Timeout || fetch.TokenIsOptional(p.Status)) && !strings.EqualFold(e.Env(v1DisabledVariable), "true") {
+			value, err := fetch.SessionToken(ctx, gate, base+"api/token",
+				http.Header{tokenHeader + "-Ttl-Seconds": {platform.TokenSeconds}})
+			p := fact.ProblemOf(err)
+			mayNeedNoToken := p != nil && (p.Reason == fact.Timeout || fetch.TokenIsOptional(p.Status))
+			if mayNeedNoToken && !strings.EqualFold(e.Env(v1DisabledVariable), "true") {
 				return "", nil // a plain GET is tried, and the gate explains its 401
 			}
 			return value, err
@@ -51,8 +54,11 @@ func newPoll(e *platform.Evidence) platform.PollFunc {
 			_, err := get("dynamic/instance-identity/document")
 			return err
 		}
-		path := func(name string, parse func(string) ([]fact.Notice, bool), kinds ...fact.NoticeKind) platform.NoticePath {
-			return platform.NoticePath{Path: "meta-data/" + name, Kinds: kinds, Parse: parse, NothingOn: []int{http.StatusNotFound}}
+		path := func(name string, parse func(string) ([]fact.Notice, bool),
+			kinds ...fact.NoticeKind) platform.NoticePath {
+			return platform.NoticePath{
+				Path: "meta-data/" + name, Kinds: kinds, Parse: parse, NothingOn: []int{http.StatusNotFound},
+			}
 		}
 		found, err := platform.ReadNotices(session, get, prove,
 			path("spot/instance-action", parseSpot, fact.Preemption),
@@ -60,7 +66,8 @@ func newPoll(e *platform.Evidence) platform.PollFunc {
 			path("events/maintenance/scheduled", parseEvents, fact.Termination, fact.Reboot, fact.Maintenance),
 			path("autoscaling/target-lifecycle-state", parseLifecycle, fact.Termination))
 		if p := fact.ProblemOf(err); p != nil && p.Reason == fact.HopLimit {
-			err = p.WithRemedy("Raise the hop limit (aws ec2 modify-instance-metadata-options --http-put-response-hop-limit 2), or run on the host's network.")
+			err = p.WithRemedy("Raise the hop limit (aws ec2 modify-instance-metadata-options " +
+				"--http-put-response-hop-limit 2), or run on the host's network.")
 		}
 		return found, err
 	}
@@ -71,7 +78,8 @@ func parseSpot(text string) ([]fact.Notice, bool) {
 	if spot.Action == "" && spot.Time == "" {
 		return nil, false
 	}
-	return []fact.Notice{{Kind: fact.Preemption, Event: "spot " + spot.Action, Deadline: platform.ParseTime(spot.Time)}}, true
+	return []fact.Notice{{Kind: fact.Preemption, Event: "spot " + spot.Action,
+		Deadline: platform.ParseTime(spot.Time)}}, true
 }
 
 // The time in a recommendation is when it was issued, and no deadline.
@@ -98,7 +106,8 @@ func parseEvents(text string) ([]fact.Notice, bool) {
 		case event.Code == "" && event.EventID == "":
 			ok = false
 		case state != "completed" && state != "canceled" && state != "cancelled":
-			found = append(found, fact.Notice{Kind: kind, Event: event.Code, ID: event.EventID, Deadline: platform.ParseTime(event.NotBefore, "2 Jan 2006 15:04:05 GMT")})
+			found = append(found, fact.Notice{Kind: kind, Event: event.Code, ID: event.EventID,
+				Deadline: platform.ParseTime(event.NotBefore, "2 Jan 2006 15:04:05 GMT")})
 		}
 	}
 	return found, ok

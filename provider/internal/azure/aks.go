@@ -13,10 +13,13 @@ var (
 
 	// A virtual node runs its pods in Container Instances, and has none of AKS's own labels.
 	virtualNode = platform.NodeKind{
-		Name: "virtual", Sign: platform.Both(platform.LabelIs("type", "virtual-kubelet"), platform.Label("kubernetes.azure.com/role")),
+		Name: "virtual",
+		Sign: platform.Both(platform.LabelIs("type", "virtual-kubelet"), platform.Label("kubernetes.azure.com/role")),
 	}
 	// An unmanaged node has joined the cluster from outside Azure. A virtual node has its label too.
-	unmanagedNode = platform.NodeKind{Name: "unmanaged", Sign: platform.LabelIs("kubernetes.azure.com/managed", "false")}
+	unmanagedNode = platform.NodeKind{
+		Name: "unmanaged", Sign: platform.LabelIs("kubernetes.azure.com/managed", "false"),
+	}
 )
 
 type aksMetadata struct {
@@ -27,13 +30,16 @@ type aksMetadata struct {
 func AKS() platform.Distribution {
 	return platform.Distribution{
 		Name: "aks", Cloud: "azure", Managed: true,
-		Marker: platform.Any(platform.Label("kubernetes.azure.com/node-image-version"), platform.Label("kubernetes.azure.com/agentpool"),
+		Marker: platform.Any(platform.Label("kubernetes.azure.com/node-image-version"),
+			platform.Label("kubernetes.azure.com/agentpool"),
 			platform.Label("kubernetes.azure.com/mode"), platform.LabelIs("kubernetes.azure.com/managedby", "aks"),
-			virtualNode.Marker, platform.Issuer(aksIssuer, "AKS"), platform.WeakProof("aks", "the machine has an aks-managed tag")),
+			virtualNode.Marker, platform.Issuer(aksIssuer, "AKS"),
+			platform.WeakProof("aks", "the machine has an aks-managed tag")),
 		PoolLabels: []string{"kubernetes.azure.com/agentpool", "agentpool"},
 		Object: &platform.Object{
-			Ref: platform.ConfigMap("kube-public", "aks-cluster-metadata"), Gives: []fact.Field{fact.Cluster, fact.AccountID},
-			Read: platform.Decode(func(o aksMetadata) fact.Values { return parseClusterID(o.Data.ClusterResourceID) }),
+			Ref:   platform.ConfigMap("kube-public", "aks-cluster-metadata"),
+			Gives: []fact.Field{fact.Cluster, fact.AccountID},
+			Read:  platform.Decode(func(o aksMetadata) fact.Values { return parseClusterID(o.Data.ClusterResourceID) }),
 		},
 	}
 }
@@ -55,7 +61,9 @@ func readAKSTags(tags iter.Seq2[string, string]) (values fact.Values, found bool
 // namesInGroups parses the cluster's name from each source that has the node resource group.
 func namesInGroups(e *platform.Evidence, region, groupInFile string) []platform.Candidate {
 	parsed := func(source fact.Source, group string) platform.Candidate {
-		return platform.Candidate{Source: source, Rank: fact.Parsed, Values: fact.Values{fact.Cluster: clusterFromGroup(group, region)}}
+		return platform.Candidate{
+			Source: source, Rank: fact.Parsed, Values: fact.Values{fact.Cluster: clusterFromGroup(group, region)},
+		}
 	}
 	label := e.Node.Label("kubernetes.azure.com/cluster")
 	return []platform.Candidate{
@@ -70,7 +78,8 @@ func namesInGroups(e *platform.Evidence, region, groupInFile string) []platform.
 // then it is ambiguous.
 func clusterFromGroup(group, region string) string {
 	parts := strings.Split(group, "_")
-	if len(parts) != 4 || !strings.EqualFold(parts[0], "MC") || parts[1] == "" || region == "" || !strings.EqualFold(parts[3], region) {
+	if len(parts) != 4 || !strings.EqualFold(parts[0], "MC") || parts[1] == "" ||
+		region == "" || !strings.EqualFold(parts[3], region) {
 		return ""
 	}
 	return parts[2]
@@ -79,7 +88,8 @@ func clusterFromGroup(group, region string) string {
 // recase gives a group's name the letter case that a providerID loses. The
 // label has it, but is cut at 63 characters.
 func recase(group, label string) string {
-	if len(label) <= len(group) && (len(label) == len(group) || len(label) == 63) && strings.EqualFold(group[:len(label)], label) {
+	if len(label) <= len(group) && (len(label) == len(group) || len(label) == 63) &&
+		strings.EqualFold(group[:len(label)], label) {
 		return label + group[len(label):]
 	}
 	return group
@@ -88,12 +98,16 @@ func recase(group, label string) string {
 // AKSEngine returns AKS engine. AKS has its label too, so AKS is tried first.
 func AKSEngine() platform.Distribution {
 	return platform.Distribution{
-		Name: "aks-engine", Cloud: "azure", Marker: platform.Label("kubernetes.azure.com/role"), PoolLabels: []string{"agentpool"},
+		Name:       "aks-engine",
+		Cloud:      "azure",
+		Marker:     platform.Label("kubernetes.azure.com/role"),
+		PoolLabels: []string{"agentpool"},
 	}
 }
 
 // parseClusterID returns what the resource ID of an AKS cluster says.
 func parseClusterID(id string) fact.Values {
-	return fact.NewPattern(
-		`(?i)^\s*/subscriptions/(?P<account_id>[^/]+)/resourceGroups/[^/]+/providers/Microsoft\.ContainerService/managedClusters/(?P<cluster>[^/\s]+)/?\s*$`).Extract(id)
+	shape := fact.NewPattern(`(?i)^\s*/subscriptions/(?P<account_id>[^/]+)/resourceGroups/[^/]+/providers/` +
+		`Microsoft\.ContainerService/managedClusters/(?P<cluster>[^/\s]+)/?\s*$`)
+	return shape.Extract(id)
 }

@@ -16,10 +16,15 @@ type arcConfigMap struct {
 // arcConfig is the record of a cluster that has joined Azure Arc.
 func arcConfig() *platform.Object {
 	return &platform.Object{
-		Ref: platform.ConfigMap("azure-arc", "azure-clusterconfig"), Gives: []fact.Field{fact.Cluster, fact.Region, fact.AccountID},
+		Ref:   platform.ConfigMap("azure-arc", "azure-clusterconfig"),
+		Gives: []fact.Field{fact.Cluster, fact.Region, fact.AccountID},
 		Read: platform.Decode(func(o arcConfigMap) fact.Values {
 			// The region is as it was typed when the cluster joined, which may be "West Europe".
-			return fact.Values{fact.Cluster: o.Data.Name, fact.Region: spellRegion(o.Data.Region), fact.AccountID: o.Data.Subscription}
+			return fact.Values{
+				fact.Cluster:   o.Data.Name,
+				fact.Region:    spellRegion(o.Data.Region),
+				fact.AccountID: o.Data.Subscription,
+			}
 		}),
 	}
 }
@@ -41,6 +46,8 @@ func Local() platform.Cloud {
 func AKSOnLocal() platform.Distribution {
 	return platform.Distribution{
 		Name: "aks-azure-local", Cloud: "azure-local", Marker: platform.ProviderID("moc://"),
-		IgnoreNodeLabels: platform.Always, Object: arcConfig(), PoolLabels: []string{"msft.microsoft/nodepool-name", "kubernetes.azure.com/agentpool"},
+		IgnoreNodeLabels: platform.Always,
+		Object:           arcConfig(),
+		PoolLabels:       []string{"msft.microsoft/nodepool-name", "kubernetes.azure.com/agentpool"},
 	}
 }

@@ -25,7 +25,8 @@ func wanted(have fact.Values, provider string) bool {
 func lookup(ctx context.Context, q platform.Query) (platform.Answer, error) {
 	e, s := q.Evidence, setupOf(q.Evidence)
 	machine := cmp.Or(parseVM(detailsOf(e).resourceID), parseVM(e.Node.ProviderID),
-		vm{subscription: q.Detected[fact.AccountID], group: cmp.Or(detailsOf(e).resourceGroup, string(s.config.ResourceGroup))})
+		vm{subscription: q.Detected[fact.AccountID],
+			group: cmp.Or(detailsOf(e).resourceGroup, string(s.config.ResourceGroup))})
 	readGroup := wantsName(q.Have, q.Evidence.Provider) && machine.subscription != "" && machine.group != ""
 	readMachine := wantsMachine(q.Have) && machine.name != ""
 	if !readGroup && !readMachine {
@@ -104,9 +105,11 @@ func (m resourceManager) get(ctx context.Context, path, action string, versions 
 	}
 	switch status := fact.StatusOf(err); {
 	case status == http.StatusForbidden:
-		err = fact.ProblemOf(err).WithRemedy("Give the identity the Reader role on the machine's resource group, or any role with " + action + ".")
+		err = fact.ProblemOf(err).WithRemedy(
+			"Give the identity the Reader role on the machine's resource group, or any role with " + action + ".")
 	case status == http.StatusUnauthorized:
-		err = fact.ProblemOf(err).WithRemedy("Resource Manager does not accept the token: check the tenant, and the audience in the environment file.")
+		err = fact.ProblemOf(err).WithRemedy(
+			"Resource Manager does not accept the token: check the tenant, and the audience in the environment file.")
 	case err == nil && r.Location == "" && r.ManagedBy == "":
 		err = fact.Fail(fact.BadReply, "the reply is not a resource of Resource Manager")
 	}
@@ -135,7 +138,8 @@ func (m resourceManager) machine(ctx context.Context, v vm) (fact.Values, error)
 }
 
 func (m resourceManager) managingCluster(ctx context.Context, v vm) (string, error) {
-	r, err := m.get(ctx, v.groupPath(), "Microsoft.Resources/subscriptions/resourceGroups/read", "2019-10-01", "2018-05-01")
+	r, err := m.get(ctx, v.groupPath(), "Microsoft.Resources/subscriptions/resourceGroups/read",
+		"2019-10-01", "2018-05-01")
 	if err != nil {
 		return "", err
 	}

@@ -22,11 +22,13 @@ var (
 // Cloud returns Azure. Its files come through ReadFiles.
 func Cloud() platform.Cloud {
 	return platform.Cloud{
-		Name:            "azure",
-		Firmware:        firmware,
-		ProviderID:      fact.NewPattern(`(?i)^azure://(?:/subscriptions/(?P<account_id>[^/]+)/)?`),
-		NodeMarker:      platform.LabelIs("juju.io/cloud", "azure"),
-		ConfigMarker:    platform.When(fact.File, "--azure.config-file is given", func(e *platform.Evidence) bool { return setupOf(e).configFile != "" }),
+		Name:       "azure",
+		Firmware:   firmware,
+		ProviderID: fact.NewPattern(`(?i)^azure://(?:/subscriptions/(?P<account_id>[^/]+)/)?`),
+		NodeMarker: platform.LabelIs("juju.io/cloud", "azure"),
+		ConfigMarker: platform.When(fact.File, "--azure.config-file is given", func(e *platform.Evidence) bool {
+			return setupOf(e).configFile != ""
+		}),
 		RuledOut:        ruledOut,
 		Variant:         hub,
 		IsVariant:       isHub,
@@ -59,7 +61,8 @@ func isHub(e *platform.Evidence) platform.Match {
 	case strings.EqualFold(environment, "AzureStack"), strings.EqualFold(environment, stackCloud):
 		return platform.Match{Why: "its metadata service says AzureStack", Source: fact.Metadata}
 	// AKS writes this name in custom clouds too.
-	case environment == "" && s.config.Cloud.is(stackCloud) && e.Provider != "aks" && !s.config.DisableAzureStackCloud.is("true"):
+	case environment == "" && s.config.Cloud.is(stackCloud) && e.Provider != "aks" &&
+		!s.config.DisableAzureStackCloud.is("true"):
 		return platform.Match{Why: "azure.json says " + stackCloud, Source: fact.File}
 	default:
 		return platform.Match{}
@@ -75,7 +78,8 @@ func unreachableHint(e *platform.Evidence) string {
 		return "On an older Stack Hub stamp this is expected, and the Node answers instead. Otherwise " + pod
 	default:
 		return "Let the firewall allow 169.254.169.254:80 from the primary network interface. " +
-			"An older Stack Hub stamp has no metadata service: there, set --azure.config-file and --metadata.probe=never."
+			"An older Stack Hub stamp has no metadata service: there, " +
+			"set --azure.config-file and --metadata.probe=never."
 	}
 }
 
@@ -97,13 +101,18 @@ func nodeValues(node platform.Node, values fact.Values) fact.Values {
 func candidatesOf(e *platform.Evidence) []platform.Candidate {
 	s := setupOf(e)
 	token := aksIssuer.Extract(e.Token.Issuer)
-	file := fact.Values{fact.Region: spellRegion(string(s.config.Location)), fact.AccountID: string(s.config.SubscriptionID)}
+	file := fact.Values{
+		fact.Region:    spellRegion(string(s.config.Location)),
+		fact.AccountID: string(s.config.SubscriptionID),
+	}
 	candidates := []platform.Candidate{{Source: fact.Token, Values: token}, {Source: fact.File, Values: file}}
 	if detailsOf(e).emptyPriority { // a regular machine, unless the Node says spot
-		candidates = append(candidates, platform.Candidate{Source: fact.Metadata, Rank: fact.LastResort, Values: fact.Values{fact.CapacityType: fact.OnDemand}})
+		candidates = append(candidates, platform.Candidate{Source: fact.Metadata, Rank: fact.LastResort,
+			Values: fact.Values{fact.CapacityType: fact.OnDemand}})
 	}
 	if e.Provider == "aks" {
-		region := cmp.Or(e.Metadata.Values[fact.Region], e.Node.Values()[fact.Region], token[fact.Region], file[fact.Region])
+		region := cmp.Or(e.Metadata.Values[fact.Region], e.Node.Values()[fact.Region],
+			token[fact.Region], file[fact.Region])
 		candidates = append(candidates, platform.Candidate{Source: fact.Metadata, Values: detailsOf(e).aks})
 		candidates = append(candidates, namesInGroups(e, region, string(s.config.ResourceGroup))...)
 	}

@@ -39,5 +39,7 @@ func identityBinding(q platform.Query) (fetch.Doer, error) {
 		}
 	}
 	client := q.LocalWithTLS(settings)
-	return fetch.DoerFunc(func(req *http.Request) (*http.Response, error) { return client.Do(fetch.Redirect(req, base)) }), nil
+	return fetch.DoerFunc(func(req *http.Request) (*http.Response, error) {
+		return client.Do(fetch.Redirect(req, base))
+	}), nil
 }

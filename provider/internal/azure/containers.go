@@ -13,9 +13,11 @@ func AppService() platform.Distribution {
 		Candidates: func(e *platform.Evidence) []platform.Candidate {
 			// WEBSITE_OWNER_NAME is the subscription, a plus, and a part whose form varies.
 			websiteOwner := fact.NewPattern(`^(?P<account_id>[0-9a-fA-F-]{36})(?:\+|$)`)
-			return []platform.Candidate{{Source: fact.Environment, Values: websiteOwner.Extract(e.Env("WEBSITE_OWNER_NAME")).Or(fact.Values{
-				fact.Region: e.Env("REGION_NAME"), fact.InstanceID: e.Env("WEBSITE_INSTANCE_ID", "WEBSITE_POD_NAME", "CONTAINER_NAME"),
-			})}}
+			return []platform.Candidate{{Source: fact.Environment,
+				Values: websiteOwner.Extract(e.Env("WEBSITE_OWNER_NAME")).Or(fact.Values{
+					fact.Region:     e.Env("REGION_NAME"),
+					fact.InstanceID: e.Env("WEBSITE_INSTANCE_ID", "WEBSITE_POD_NAME", "CONTAINER_NAME"),
+				})}}
 		},
 	}
 }
@@ -24,7 +26,8 @@ func AppService() platform.Distribution {
 // variables are not enough, since its host also runs on a laptop.
 func Functions() platform.Distribution {
 	d := AppService()
-	d.Name, d.Marker = "azure-functions", platform.Both(d.Marker, platform.Variable("FUNCTIONS_WORKER_RUNTIME", "FUNCTIONS_EXTENSION_VERSION"))
+	d.Name = "azure-functions"
+	d.Marker = platform.Both(d.Marker, platform.Variable("FUNCTIONS_WORKER_RUNTIME", "FUNCTIONS_EXTENSION_VERSION"))
 	return d
 }
 

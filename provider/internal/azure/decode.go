@@ -31,7 +31,8 @@ func decodeFile[T comparable](path string) (T, error) {
 	}
 	err = json.Unmarshal(asJSON, &content)
 	if typeErr, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return empty, fmt.Errorf("%s: line %d: %s: want %s", path, config.LineOfKey(text, typeErr.Field), typeErr.Field, typeErr.Value)
+		return empty, fmt.Errorf("%s: line %d: %s: want %s", path,
+			config.LineOfKey(text, typeErr.Field), typeErr.Field, typeErr.Value)
 	}
 	if err != nil {
 		return empty, fmt.Errorf("%s: %w", path, config.JSONError(text, err))

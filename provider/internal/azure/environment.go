@@ -29,9 +29,12 @@ type environment struct {
 // builtIn lists the environments that are known by name, the public one first.
 func builtIn() []environment {
 	return []environment{
-		{"AzurePublicCloud", "https://management.azure.com", "https://login.microsoftonline.com", "https://management.core.windows.net/"},
-		{"AzureUSGovernmentCloud", "https://management.usgovcloudapi.net", "https://login.microsoftonline.us", "https://management.core.usgovcloudapi.net/"},
-		{"AzureChinaCloud", "https://management.chinacloudapi.cn", "https://login.chinacloudapi.cn", "https://management.core.chinacloudapi.cn/"},
+		{"AzurePublicCloud", "https://management.azure.com", "https://login.microsoftonline.com",
+			"https://management.core.windows.net/"},
+		{"AzureUSGovernmentCloud", "https://management.usgovcloudapi.net", "https://login.microsoftonline.us",
+			"https://management.core.usgovcloudapi.net/"},
+		{"AzureChinaCloud", "https://management.chinacloudapi.cn", "https://login.chinacloudapi.cn",
+			"https://management.core.chinacloudapi.cn/"},
 	}
 }
 
@@ -55,7 +58,8 @@ func knownAs(name string) (environment, bool) {
 // if they have to be discovered. If that is unclear it names none, since credentials
 // would otherwise go to a cloud that they are not meant for.
 func (s *setup) environment(q platform.Query, adfs bool) (environment, error) {
-	if endpoint := cmp.Or(s.endpoint, s.file.resourceManager, string(s.config.ResourceManagerEndpoint)); endpoint != "" {
+	endpoint := cmp.Or(s.endpoint, s.file.resourceManager, string(s.config.ResourceManagerEndpoint))
+	if endpoint != "" {
 		var env environment
 		if sameURL(endpoint, s.file.resourceManager) || s.endpoint == "" {
 			env = s.file
@@ -64,16 +68,21 @@ func (s *setup) environment(q platform.Query, adfs bool) (environment, error) {
 		return env, nil
 	}
 	if q.Cloud == hub || adfs {
-		return environment{}, fact.Absent("this stamp's Resource Manager endpoint is not known").WithRemedy(endpointRemedy)
+		return environment{}, fact.Absent("this stamp's Resource Manager endpoint is not known").
+			WithRemedy(endpointRemedy)
 	}
 	var chosen environment
-	for _, name := range []string{q.Evidence.Metadata.Kind, s.file.name, string(s.config.Cloud), q.Evidence.Getenv("AZURE_AUTHORITY_HOST")} {
+	names := []string{
+		q.Evidence.Metadata.Kind, s.file.name, string(s.config.Cloud), q.Evidence.Getenv("AZURE_AUTHORITY_HOST"),
+	}
+	for _, name := range names {
 		switch env, known := knownAs(name); {
 		case name == "":
 		case !known:
 			return env, fact.Absent("this Azure environment is not one of those built in").WithRemedy(endpointRemedy)
 		case chosen.name != "" && chosen != env:
-			return env, fact.Absent("both %s and %s are named as the environment", chosen.name, env.name).WithRemedy(endpointRemedy)
+			return env, fact.Absent("both %s and %s are named as the environment", chosen.name, env.name).
+				WithRemedy(endpointRemedy)
 		default:
 			chosen = env
 		}
@@ -87,7 +96,8 @@ func discover(ctx context.Context, client fetch.Doer, env environment) (environm
 		return env, nil
 	}
 	const remedy = "Check the Resource Manager endpoint, or give the login and audience in --azure.environment-file."
-	reply, err := fetch.Send(ctx, client, fetch.Request{URL: env.resourceManager + "/metadata/endpoints?api-version=2015-01-01"})
+	reply, err := fetch.Send(ctx, client,
+		fetch.Request{URL: env.resourceManager + "/metadata/endpoints?api-version=2015-01-01"})
 	if p := fact.ProblemOf(err); p != nil {
 		if !p.Failed() {
 			p = fact.Fail(fact.BadReply, "%s", p.Cause).WithRemedy(remedy)
@@ -96,7 +106,8 @@ func discover(ctx context.Context, client fetch.Doer, env environment) (environm
 	}
 	found, ok := parseDiscovery(reply.Body, env.resourceManager)
 	if !ok {
-		return env, fact.Fail(fact.BadReply, "Resource Manager's list of endpoints has no https login and audience for it").WithRemedy(remedy)
+		return env, fact.Fail(fact.BadReply,
+			"Resource Manager's list of endpoints has no https login and audience for it").WithRemedy(remedy)
 	}
 	env.login, env.audience = cmp.Or(env.login, found.login), cmp.Or(env.audience, found.audience)
 	return env, nil
@@ -119,7 +130,8 @@ func parseDiscovery(body []byte, resourceManager string) (environment, bool) {
 		}
 	}
 	for _, e := range entries {
-		if auth := e.Authentication; (len(entries) == 1 || sameURL(e.ResourceManager, resourceManager)) && len(auth.Audiences) > 0 {
+		auth := e.Authentication
+		if (len(entries) == 1 || sameURL(e.ResourceManager, resourceManager)) && len(auth.Audiences) > 0 {
 			env := environment{login: auth.LoginEndpoint, audience: auth.Audiences[0]}
 			return env, env.login != "" && validEndpoint(env.login) && env.audience != ""
 		}
@@ -134,13 +146,15 @@ func (env environment) authority() (authority string, adfs bool) {
 	if err != nil {
 		return "", false
 	}
-	return "https://" + login.Host, strings.HasSuffix(strings.TrimRight(login.Path, "/"), "/adfs") || strings.HasPrefix(login.Host, "adfs.")
+	isADFS := strings.HasSuffix(strings.TrimRight(login.Path, "/"), "/adfs") || strings.HasPrefix(login.Host, "adfs.")
+	return "https://" + login.Host, isADFS
 }
 
 // validEndpoint accepts an https URL, or nothing.
 func validEndpoint(text string) bool {
 	u, err := url.Parse(text)
-	return text == "" || err == nil && u.Scheme == "https" && u.Hostname() != "" && u.User == nil && !strings.ContainsAny(text, "?#")
+	return text == "" || err == nil && u.Scheme == "https" && u.Hostname() != "" &&
+		u.User == nil && !strings.ContainsAny(text, "?#")
 }
 
 func sameURL(a, b string) bool {

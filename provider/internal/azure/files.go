@@ -50,7 +50,8 @@ type environmentJSON struct {
 
 // ReadFiles is for config.Loader. Its error names a file that cannot be used.
 func ReadFiles(settings provider.Settings, watch func(paths ...string)) (config.CloudFiles, error) {
-	environmentFile := cmp.Or(settings.AzureEnvironmentFile, strings.TrimSpace(settings.Getenv("AZURE_ENVIRONMENT_FILEPATH")))
+	environmentFile := cmp.Or(settings.AzureEnvironmentFile,
+		strings.TrimSpace(settings.Getenv("AZURE_ENVIRONMENT_FILEPATH")))
 	watch(settings.AzureConfigFile, environmentFile)
 	if !validEndpoint(settings.AzureResourceManagerEndpoint) {
 		return nil, errors.New("--azure.resource-manager-endpoint: want " + endpointForm)
@@ -67,12 +68,17 @@ func ReadFiles(settings provider.Settings, watch func(paths ...string)) (config.
 	if c.UseManagedIdentityExtension.is("true") || c.AADClientID == "msi" {
 		c.AADClientID, c.AADClientSecret, c.AADClientCertPath = "", "", ""
 	}
-	s := &setup{configFile: settings.AzureConfigFile, endpoint: settings.AzureResourceManagerEndpoint, config: c, file: environment{
-		name:            string(file.Name),
-		resourceManager: string(file.ResourceManagerEndpoint),
-		login:           string(file.ActiveDirectoryEndpoint),
-		audience:        string(cmp.Or(file.TokenAudience, file.ServiceManagementEndpoint)),
-	}}
+	s := &setup{
+		configFile: settings.AzureConfigFile,
+		endpoint:   settings.AzureResourceManagerEndpoint,
+		config:     c,
+		file: environment{
+			name:            string(file.Name),
+			resourceManager: string(file.ResourceManagerEndpoint),
+			login:           string(file.ActiveDirectoryEndpoint),
+			audience:        string(cmp.Or(file.TokenAudience, file.ServiceManagementEndpoint)),
+		},
+	}
 	if _, known := knownAs(string(c.Cloud)); !known && c.Cloud != "" && !c.Cloud.is(stackCloud) {
 		s.warn("cloud is not a name that is known; Azure Stack Hub's is " + stackCloud)
 	}
@@ -92,7 +98,8 @@ func ReadFiles(settings provider.Settings, watch func(paths ...string)) (config.
 // warnOfGaps names what a sign-in on Stack Hub would lack. The file's other keys are of use without one.
 func (s *setup) warnOfGaps(getenv func(string) string) {
 	c := s.config
-	isHub := c.Cloud.is(stackCloud) && !c.DisableAzureStackCloud.is("true") || c.IdentitySystem.is("adfs") || c.TenantID.is("adfs")
+	isHub := c.Cloud.is(stackCloud) && !c.DisableAzureStackCloud.is("true") ||
+		c.IdentitySystem.is("adfs") || c.TenantID.is("adfs")
 	if isHub && cmp.Or(s.endpoint, s.file.resourceManager, string(c.ResourceManagerEndpoint)) == "" {
 		s.warn("Stack Hub's Resource Manager endpoint is not given, so it cannot be asked; " +
 			"set resourceManagerEndpoint, --azure.resource-manager-endpoint or --azure.environment-file")

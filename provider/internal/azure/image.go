@@ -33,7 +33,9 @@ func (p storageProfile) image(exact marketplaceImage) string {
 		return ref.ID
 	}
 	version := cmp.Or(exact.Version, ref.ExactVersion, ref.Version)
-	parts := []string{cmp.Or(exact.Publisher, ref.Publisher), cmp.Or(exact.Offer, ref.Offer), cmp.Or(exact.SKU, ref.SKU), version}
+	parts := []string{
+		cmp.Or(exact.Publisher, ref.Publisher), cmp.Or(exact.Offer, ref.Offer), cmp.Or(exact.SKU, ref.SKU), version,
+	}
 	if slices.Contains(parts, "") || strings.EqualFold(version, "latest") {
 		return ""
 	}

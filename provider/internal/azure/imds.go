@@ -49,7 +49,8 @@ func detailsOf(e *platform.Evidence) details {
 
 func ask(ctx context.Context, e *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
 	get := func(path string) (fetch.Reply, error) {
-		return fetch.Send(ctx, session, fetch.Request{URL: fetch.LinkLocal + path, Header: http.Header{"Metadata": {"true"}}})
+		return fetch.Send(ctx, session,
+			fetch.Request{URL: fetch.LinkLocal + path, Header: http.Header{"Metadata": {"true"}}})
 	}
 	const path = "/metadata/instance/compute?api-version="
 	reply, err := get(path + imdsVersion)
@@ -70,8 +71,9 @@ func ask(ctx context.Context, e *platform.Evidence, session *fetch.Session) (pla
 
 	c, _ := fetch.Decode[compute](reply.Body)
 	// Any two of these show that the reply is Azure's.
-	if len(slices.DeleteFunc([]string{c.Location, c.VMID, c.SubscriptionID}, func(key string) bool { return key == "" })) < 2 ||
-		strings.Contains(strings.ToLower(c.ResourceID), "/microsoft.hybridcompute/") { // Arc's agent imitates IMDS anywhere
+	given := slices.DeleteFunc([]string{c.Location, c.VMID, c.SubscriptionID}, func(key string) bool { return key == "" })
+	if len(given) < 2 || strings.Contains(strings.ToLower(c.ResourceID), "/microsoft.hybridcompute/") {
+		// Arc's agent imitates IMDS anywhere
 		return platform.Answer{}, fetch.WrongShape("the instance")
 	}
 	answer := c.answer()
@@ -94,9 +96,13 @@ func (c compute) answer() platform.Answer {
 	aks, hasAKSTag := readAKSTags(c.tags)
 	answer := platform.Answer{
 		Values: fact.Values{
-			fact.Region: spellRegion(c.Location), fact.Zone: spellZone(c.Location, string(c.Zone)), fact.InstanceType: c.VMSize,
-			fact.AccountID: c.SubscriptionID, fact.InstanceID: c.VMID,
-			fact.ImageID: c.StorageProfile.image(c.marketplaceImage), fact.FaultDomain: faultDomain.Find(string(c.PlatformFaultDomain)),
+			fact.Region:       spellRegion(c.Location),
+			fact.Zone:         spellZone(c.Location, string(c.Zone)),
+			fact.InstanceType: c.VMSize,
+			fact.AccountID:    c.SubscriptionID,
+			fact.InstanceID:   c.VMID,
+			fact.ImageID:      c.StorageProfile.image(c.marketplaceImage),
+			fact.FaultDomain:  faultDomain.Find(string(c.PlatformFaultDomain)),
 		},
 		Kind: c.AzEnvironment,
 		Details: details{

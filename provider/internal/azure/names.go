@@ -30,8 +30,9 @@ type vm struct {
 
 // parseVM reads a resource ID or a providerID. The result is zero for any other text.
 func parseVM(id string) vm {
-	vmID := fact.NewPattern(`(?i)^(?:azure://)?/subscriptions/([^/]+)/resourceGroups/([^/]+)/providers/Microsoft\.Compute` +
-		`(?:/virtualMachineScaleSets/([^/]+))?/virtualMachines/([^/]+)$`)
+	vmID := fact.NewPattern(
+		`(?i)^(?:azure://)?/subscriptions/([^/]+)/resourceGroups/([^/]+)/providers/Microsoft\.Compute` +
+			`(?:/virtualMachineScaleSets/([^/]+))?/virtualMachines/([^/]+)$`)
 	match := vmID.FindStringSubmatch(id)
 	if match == nil || slices.Contains(match, "..") || slices.Contains(match, ".") {
 		return vm{}

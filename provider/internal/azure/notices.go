@@ -36,7 +36,8 @@ func newPoll(e *platform.Evidence) platform.PollFunc {
 			name = detailsOf(&platform.Evidence{Metadata: answer}).name
 		}
 		reply, err := fetch.Send(ctx, session, fetch.Request{
-			URL: fetch.LinkLocal + "/metadata/scheduledevents?api-version=2020-07-01", Header: http.Header{"Metadata": {"true"}},
+			URL:    fetch.LinkLocal + "/metadata/scheduledevents?api-version=2020-07-01",
+			Header: http.Header{"Metadata": {"true"}},
 		})
 		if err != nil {
 			return fact.Poll{}, err
@@ -59,7 +60,8 @@ func parseEvents(text, name string) ([]fact.Notice, error) {
 		err = fetch.WrongShape("scheduled events")
 	}
 	for _, e := range doc.Events {
-		mine := len(e.Resources) == 0 || slices.ContainsFunc(e.Resources, func(vm string) bool { return strings.EqualFold(vm, name) })
+		mine := len(e.Resources) == 0 ||
+			slices.ContainsFunc(e.Resources, func(vm string) bool { return strings.EqualFold(vm, name) })
 		kind := cmp.Or(map[string]fact.NoticeKind{
 			"preempt": fact.Preemption, "terminate": fact.Termination, "reboot": fact.Reboot, "redeploy": fact.Reboot,
 		}[strings.ToLower(e.EventType)], fact.Maintenance)
@@ -67,9 +69,11 @@ func parseEvents(text, name string) ([]fact.Notice, error) {
 		case e.EventID == "" && e.EventType == "":
 			err = fetch.WrongShape("a scheduled event")
 		case name == "":
-			err = fact.Fail(fact.BadReply, "the metadata service gives no name for this machine, so its events cannot be told from others")
+			err = fact.Fail(fact.BadReply,
+				"the metadata service gives no name for this machine, so its events cannot be told from others")
 		case mine && status != "completed" && status != "canceled":
-			found = append(found, fact.Notice{Kind: kind, Event: e.EventType, ID: e.EventID, Deadline: platform.ParseTime(e.NotBefore, "Mon, 2 Jan 2006 15:04:05 GMT")})
+			found = append(found, fact.Notice{Kind: kind, Event: e.EventType, ID: e.EventID,
+				Deadline: platform.ParseTime(e.NotBefore, "Mon, 2 Jan 2006 15:04:05 GMT")})
 		}
 	}
 	return found, err

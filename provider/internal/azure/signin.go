@@ -43,11 +43,17 @@ func (s *setup) principal(getenv func(string) string) (principal, error) {
 	p := principal{tenant: cmp.Or(getenv("AZURE_TENANT_ID"), string(c.TenantID)), clientID: getenv("AZURE_CLIENT_ID")}
 	switch certPath := getenv("AZURE_CLIENT_CERTIFICATE_PATH"); {
 	case c.AADClientSecret != "" || s.certificate != nil:
-		p = principal{tenant: cmp.Or(string(c.TenantID), p.tenant), clientID: cmp.Or(string(c.AADClientID), p.clientID), secret: string(c.AADClientSecret)}
+		p = principal{
+			tenant:   cmp.Or(string(c.TenantID), p.tenant),
+			clientID: cmp.Or(string(c.AADClientID), p.clientID),
+			secret:   string(c.AADClientSecret),
+		}
 		if s.certificate != nil {
 			var err error
-			if p.certificate, err = readCertificate(string(c.AADClientCertPath), string(c.AADClientCertPassword)); err != nil {
-				return p, fact.Fail(fact.Denied, "%s", err).WithRemedy("Check aadClientCertPath and aadClientCertPassword.")
+			p.certificate, err = readCertificate(string(c.AADClientCertPath), string(c.AADClientCertPassword))
+			if err != nil {
+				return p, fact.Fail(fact.Denied, "%s", err).
+					WithRemedy("Check aadClientCertPath and aadClientCertPassword.")
 			}
 		}
 	case getenv("AZURE_CLIENT_SECRET") != "":
@@ -55,7 +61,8 @@ func (s *setup) principal(getenv func(string) string) (principal, error) {
 	case certPath != "":
 		var err error
 		if p.certificate, err = readCertificate(certPath, getenv("AZURE_CLIENT_CERTIFICATE_PASSWORD")); err != nil {
-			return p, fact.Fail(fact.Denied, "%s", err).WithRemedy("Check AZURE_CLIENT_CERTIFICATE_PATH and AZURE_CLIENT_CERTIFICATE_PASSWORD.")
+			return p, fact.Fail(fact.Denied, "%s", err).
+				WithRemedy("Check AZURE_CLIENT_CERTIFICATE_PATH and AZURE_CLIENT_CERTIFICATE_PASSWORD.")
 		}
 	case getenv("AZURE_FEDERATED_TOKEN_FILE") != "":
 		p.tokenFile = getenv("AZURE_FEDERATED_TOKEN_FILE")
@@ -76,7 +83,8 @@ func noCredentials(q platform.Query) error {
 		ways = "workload identity, "
 	}
 	return fact.Absent("there are no Azure credentials").
-		WithRemedy("Give the exporter an identity with the Reader role on the machine's resource group: " + ways + "AZURE_* variables or --azure.config-file.")
+		WithRemedy("Give the exporter an identity with the Reader role on the machine's resource group: " +
+			ways + "AZURE_* variables or --azure.config-file.")
 }
 
 // token signs in, and returns an access token for Resource Manager.
@@ -109,7 +117,8 @@ func (p principal) token(ctx context.Context, q platform.Query, env environment)
 	credential, err := p.credential(options)
 	if err != nil {
 		return "", fact.Fail(fact.Denied, "the Azure credentials are incomplete").
-			WithRemedy("Give a tenant ID, a client ID, and a secret, a certificate with an RSA key or a federated token.")
+			WithRemedy("Give a tenant ID, a client ID, and a secret, " +
+				"a certificate with an RSA key or a federated token.")
 	}
 	token, err := credential.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{env.audience + "/.default"}})
 	if err == nil {
@@ -120,11 +129,14 @@ func (p principal) token(ctx context.Context, q platform.Query, env environment)
 	case p.managed() && q.NoIdentity(problem):
 		return "", noCredentials(q)
 	case problem.Status >= http.StatusBadRequest && problem.Status <= http.StatusNotFound:
-		problem.Reason, problem.Cause = fact.Denied, fmt.Sprintf("the sign-in at %s was refused (HTTP %d)", authority, problem.Status)
-		problem.Remedy = "Check the tenant, the client ID, and that its secret, certificate or federated credential is current."
+		problem.Reason = fact.Denied
+		problem.Cause = fmt.Sprintf("the sign-in at %s was refused (HTTP %d)", authority, problem.Status)
+		problem.Remedy = "Check the tenant, the client ID, and that its secret, " +
+			"certificate or federated credential is current."
 	case p.tokenFile != "" && problem.Reason == fact.BadReply:
 		if _, err := os.Stat(p.tokenFile); err != nil {
-			problem = fact.Fail(fact.Denied, "the federated token cannot be read").WithRemedy("Check AZURE_FEDERATED_TOKEN_FILE.")
+			problem = fact.Fail(fact.Denied, "the federated token cannot be read").
+				WithRemedy("Check AZURE_FEDERATED_TOKEN_FILE.")
 		}
 	}
 	return "", problem
@@ -139,10 +151,15 @@ func (p principal) credential(options azcore.ClientOptions) (azcore.TokenCredent
 			&azidentity.ClientSecretCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: true})
 	case p.certificate != nil:
 		return azidentity.NewClientCertificateCredential(p.tenant, p.clientID, p.certificate.chain, p.certificate.key,
-			&azidentity.ClientCertificateCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: true, SendCertificateChain: p.sendChain})
+			&azidentity.ClientCertificateCredentialOptions{ClientOptions: options,
+				DisableInstanceDiscovery: true, SendCertificateChain: p.sendChain})
 	case p.tokenFile != "":
 		return azidentity.NewWorkloadIdentityCredential(&azidentity.WorkloadIdentityCredentialOptions{
-			ClientOptions: options, DisableInstanceDiscovery: true, TenantID: p.tenant, ClientID: p.clientID, TokenFilePath: p.tokenFile,
+			ClientOptions:            options,
+			DisableInstanceDiscovery: true,
+			TenantID:                 p.tenant,
+			ClientID:                 p.clientID,
+			TokenFilePath:            p.tokenFile,
 		})
 	}
 	managed := &azidentity.ManagedIdentityCredentialOptions{ClientOptions: options}

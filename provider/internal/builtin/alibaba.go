@@ -11,12 +11,14 @@ import (
 
 func alibaba() platform.Cloud {
 	return platform.Cloud{
-		Name:       "alibaba",
-		Firmware:   platform.Any(platform.DMI(platform.ProductName, "Alibaba Cloud ECS"), platform.DMI(platform.SysVendor, "Alibaba Cloud")),
-		ProviderID: fact.NewPattern(`^(?:alicloud://)?(?P<region>[a-z]+(?:-[a-z0-9]+)+)\.(?P<instance_id>i-[0-9a-z]+)$`),
-		Ask:        askAlibaba,
-		Notices:    alibabaNotices(),
-		Has:        []fact.Field{fact.ImageID},
+		Name: "alibaba",
+		Firmware: platform.Any(platform.DMI(platform.ProductName, "Alibaba Cloud ECS"),
+			platform.DMI(platform.SysVendor, "Alibaba Cloud")),
+		ProviderID: fact.NewPattern(
+			`^(?:alicloud://)?(?P<region>[a-z]+(?:-[a-z0-9]+)+)\.(?P<instance_id>i-[0-9a-z]+)$`),
+		Ask:     askAlibaba,
+		Notices: alibabaNotices(),
+		Has:     []fact.Field{fact.ImageID},
 	}
 }
 
@@ -24,7 +26,8 @@ const alibabaBase = "http://100.100.100.200/latest/"
 
 // alibabaToken returns "" where none is handed out. Tokens are optional outside hardened mode.
 func alibabaToken(ctx context.Context, session *fetch.Session, seconds string) (string, error) {
-	token, err := fetch.SessionToken(ctx, session, alibabaBase+"api/token", http.Header{"X-Aliyun-Ecs-Metadata-Token-Ttl-Seconds": {seconds}})
+	token, err := fetch.SessionToken(ctx, session, alibabaBase+"api/token",
+		http.Header{"X-Aliyun-Ecs-Metadata-Token-Ttl-Seconds": {seconds}})
 	if fetch.TokenIsOptional(fact.StatusOf(err)) {
 		return "", nil
 	}
@@ -49,8 +52,12 @@ func askAlibaba(ctx context.Context, e *platform.Evidence, session *fetch.Sessio
 		return wrongShape(r.Err())
 	}
 	values := fact.Values{
-		fact.Region: region, fact.Zone: zone, fact.InstanceType: r.Want("instance/instance-type", word),
-		fact.AccountID: r.Want("owner-account-id", digits), fact.InstanceID: r.Want("instance-id", word), fact.ImageID: r.Want("image-id", word),
+		fact.Region:       region,
+		fact.Zone:         zone,
+		fact.InstanceType: r.Want("instance/instance-type", word),
+		fact.AccountID:    r.Want("owner-account-id", digits),
+		fact.InstanceID:   r.Want("instance-id", word),
+		fact.ImageID:      r.Want("image-id", word),
 	}
 	return platform.Answer{Values: values, Tags: listedTags(r, "tags/instance/", e.AllowedTags)}, r.Err()
 }

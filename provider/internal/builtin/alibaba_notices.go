@@ -11,24 +11,30 @@ import (
 )
 
 func alibabaNotices() *platform.Notices {
-	return &platform.Notices{Kinds: []fact.NoticeKind{fact.Preemption}, NewPoll: func(*platform.Evidence) platform.PollFunc {
-		var token platform.CachedToken
-		return func(ctx context.Context, session *fetch.Session) (fact.Poll, error) {
-			renew := func() (string, error) { return alibabaToken(ctx, session, platform.TokenSeconds) }
-			return pollSpotTermination(session, "instance/spot/termination-time", "region-id", time.UTC, func(path string) (string, error) {
-				return token.Use(renew, func(token string) (string, error) {
-					reply, err := fetch.Send(ctx, session, fetch.Request{URL: alibabaBase + "meta-data/" + path, Header: alibabaHeader(token)})
-					return reply.Text(), err
-				})
+	return &platform.Notices{Kinds: []fact.NoticeKind{fact.Preemption}, NewPoll: newAlibabaPoll}
+}
+
+func newAlibabaPoll(*platform.Evidence) platform.PollFunc {
+	var token platform.CachedToken
+	return func(ctx context.Context, session *fetch.Session) (fact.Poll, error) {
+		renew := func() (string, error) { return alibabaToken(ctx, session, platform.TokenSeconds) }
+		get := func(path string) (string, error) {
+			return token.Use(renew, func(token string) (string, error) {
+				request := fetch.Request{URL: alibabaBase + "meta-data/" + path, Header: alibabaHeader(token)}
+				reply, err := fetch.Send(ctx, session, request)
+				return reply.Text(), err
 			})
 		}
-	}}
+		return pollSpotTermination(session, "instance/spot/termination-time", "region-id", time.UTC, get)
+	}
 }
 
 // pollSpotTermination reads a path that has a time once a spot machine is to be
 // taken away. proof is a path that always has a region or a zone. A time with no
 // zone mark is in zone.
-func pollSpotTermination(session *fetch.Session, path, proof string, zone *time.Location, get func(path string) (string, error)) (fact.Poll, error) {
+func pollSpotTermination(
+	session *fetch.Session, path, proof string, zone *time.Location, get func(path string) (string, error),
+) (fact.Poll, error) {
 	prove := func() error {
 		r := fetch.NewKeyReader(get)
 		r.Need(proof, dashedName)

@@ -36,7 +36,8 @@ func Clouds() []platform.Cloud {
 			Name:       "civo",
 			ProviderID: fact.NewPattern(`^civo://(?P<instance_id>[^/]*)`),
 			NodeValues: func(node platform.Node, values fact.Values) fact.Values { // older nodes have only these labels
-				return values.Or(fact.Values{fact.Region: node.Label("region"), fact.InstanceType: node.Label("kubernetes.civo.com/civo-node-size")})
+				return values.Or(fact.Values{fact.Region: node.Label("region"),
+					fact.InstanceType: node.Label("kubernetes.civo.com/civo-node-size")})
 			},
 		},
 		exoscale(),
@@ -55,7 +56,8 @@ func Clouds() []platform.Cloud {
 		},
 		outscale(),
 		{Name: "fly"},
-		openStackBrand(platform.Cloud{Name: "huawei", Firmware: platform.DMI(platform.ChassisAssetTag, "HUAWEICLOUD"), RuledOut: openTelekom}),
+		openStackBrand(platform.Cloud{Name: "huawei", Firmware: platform.DMI(platform.ChassisAssetTag, "HUAWEICLOUD"),
+			RuledOut: openTelekom}),
 		// Only its managed service tells OVHcloud from other OpenStack clouds.
 		openStackBrand(platform.Cloud{Name: "ovh", NodeMarker: ovhNode}),
 		openStackBrand(platform.Cloud{
@@ -69,7 +71,8 @@ func Clouds() []platform.Cloud {
 		{
 			Name: "nutanix",
 			// Nutanix's physical servers have the same vendor.
-			Firmware:   platform.Both(platform.DMI(platform.SysVendor, "Nutanix"), platform.DMI(platform.ProductName, "AHV")),
+			Firmware: platform.Both(platform.DMI(platform.SysVendor, "Nutanix"),
+				platform.DMI(platform.ProductName, "AHV")),
 			ProviderID: fact.NewPattern(`^nutanix://(?P<instance_id>[^/]*)`),
 			NodeMarker: platform.LabelPrefix("nutanix.com/prism-"),
 		},

@@ -11,8 +11,10 @@ import (
 
 // Markers that more than one row uses.
 var (
-	k3sNode       = platform.Any(platform.ProviderID("k3s://"), platform.Annotation("k3s.io/hostname"), platform.Kubelet("+k3s"))
-	cceNode       = platform.Any(platform.Kubelet("-CCE"), platform.Label("node.kubernetes.io/subnetid"), platform.Label("cce.cloud.com/cce-nodepool"))
+	k3sNode = platform.Any(platform.ProviderID("k3s://"),
+		platform.Annotation("k3s.io/hostname"), platform.Kubelet("+k3s"))
+	cceNode = platform.Any(platform.Kubelet("-CCE"), platform.Label("node.kubernetes.io/subnetid"),
+		platform.Label("cce.cloud.com/cce-nodepool"))
 	canonicalNode = platform.Label("k8sd.io/role")
 	nebiusNode    = platform.LabelPrefix("nebius.com/")
 	ovhNode       = platform.Label("node.k8s.ovh/type")
@@ -49,7 +51,10 @@ func Distributions() []platform.Distribution {
 			Marker: platform.OutsidePod(platform.Variable("FLY_MACHINE_ID")),
 			Candidates: func(e *platform.Evidence) []platform.Candidate {
 				// Not PRIMARY_REGION, which is a setting of the app.
-				return []platform.Candidate{{Source: fact.Environment, Values: fact.Values{fact.Region: e.Env("FLY_REGION"), fact.InstanceID: e.Env("FLY_MACHINE_ID")}}}
+				return []platform.Candidate{
+					{Source: fact.Environment, Values: fact.Values{fact.Region: e.Env("FLY_REGION"),
+						fact.InstanceID: e.Env("FLY_MACHINE_ID")}},
+				}
 			},
 		},
 
@@ -78,8 +83,9 @@ func Distributions() []platform.Distribution {
 		azure.AKSOnLocal(),
 		// Google Distributed Cloud has GKE's pool label, and need not be on Google Cloud.
 		{
-			Name:       "gdc",
-			Marker:     platform.Any(platform.LabelPrefix("baremetal.cluster.gke.io/"), platform.Label("kubernetes.googleapis.com/cluster-name")),
+			Name: "gdc",
+			Marker: platform.Any(platform.LabelPrefix("baremetal.cluster.gke.io/"),
+				platform.Label("kubernetes.googleapis.com/cluster-name")),
 			PoolLabels: []string{"cloud.google.com/gke-nodepool", "baremetal.cluster.gke.io/node-pool"},
 			Candidates: platform.ClusterInLabel("kubernetes.googleapis.com/cluster-name"),
 		},
@@ -87,12 +93,17 @@ func Distributions() []platform.Distribution {
 		{
 			Name: "openshift", Marker: platform.Label("node.openshift.io/os_id"),
 			Object: &platform.Object{
-				Ref: platform.Ref{Group: "config.openshift.io", Resource: "infrastructures", Name: "cluster"}, Gives: []fact.Field{fact.Cluster},
-				Read: platform.Decode(func(o infrastructure) fact.Values { return fact.Values{fact.Cluster: o.Status.InfrastructureName} }),
+				Ref:   platform.Ref{Group: "config.openshift.io", Resource: "infrastructures", Name: "cluster"},
+				Gives: []fact.Field{fact.Cluster},
+				Read: platform.Decode(func(o infrastructure) fact.Values {
+					return fact.Values{fact.Cluster: o.Status.InfrastructureName}
+				}),
 			},
 		},
 		{
-			Name: "gardener", Marker: platform.Label("worker.gardener.cloud/pool"), PoolLabels: []string{"worker.gardener.cloud/pool"},
+			Name:       "gardener",
+			Marker:     platform.Label("worker.gardener.cloud/pool"),
+			PoolLabels: []string{"worker.gardener.cloud/pool"},
 			Object: &platform.Object{
 				Ref: platform.ConfigMap("kube-system", "shoot-info"), Gives: []fact.Field{fact.Cluster, fact.Region},
 				Read: platform.Decode(func(o shootInfo) fact.Values {
@@ -101,7 +112,9 @@ func Distributions() []platform.Distribution {
 			},
 		},
 		{
-			Name: "kops", Marker: platform.Label("kops.k8s.io/instancegroup"), PoolLabels: []string{"kops.k8s.io/instancegroup"},
+			Name:       "kops",
+			Marker:     platform.Label("kops.k8s.io/instancegroup"),
+			PoolLabels: []string{"kops.k8s.io/instancegroup"},
 		},
 
 		// Managed services.
@@ -110,7 +123,8 @@ func Distributions() []platform.Distribution {
 		azure.AKS(),
 		{
 			Name: "oke", Cloud: "oracle", Managed: true,
-			Marker:     platform.Any(platform.LabelPrefix("oke.oraclecloud.com/"), platform.WeakProof("oke", "the instance's metadata names an OKE cluster")),
+			Marker: platform.Any(platform.LabelPrefix("oke.oraclecloud.com/"),
+				platform.WeakProof("oke", "the instance's metadata names an OKE cluster")),
 			PoolLabels: []string{"oke.oraclecloud.com/pool.name"},
 		},
 		{
@@ -119,7 +133,9 @@ func Distributions() []platform.Distribution {
 			PoolLabels: []string{"alibabacloud.com/nodepool-id"},
 			Candidates: func(e *platform.Evidence) []platform.Candidate {
 				ackClusterID := fact.NewPattern(`^c[0-9a-f]{32}$`)
-				return []platform.Candidate{platform.ClusterName(fact.Node, ackClusterID.Find(e.Node.Label("ack.aliyun.com")))}
+				return []platform.Candidate{
+					platform.ClusterName(fact.Node, ackClusterID.Find(e.Node.Label("ack.aliyun.com"))),
+				}
 			},
 		},
 		{
@@ -139,7 +155,8 @@ func Distributions() []platform.Distribution {
 		},
 		{
 			Name: "lke", Cloud: "linode", Managed: true,
-			Marker:     platform.Any(platform.Label("lke.linode.com/pool-id"), platform.Annotation("lke.linode.com/wgip")),
+			Marker: platform.Any(platform.Label("lke.linode.com/pool-id"),
+				platform.Annotation("lke.linode.com/wgip")),
 			PoolLabels: []string{"lke.linode.com/pool-id"},
 			Candidates: platform.ClusterInNodeName(lkeName),
 		},
@@ -182,7 +199,8 @@ func Distributions() []platform.Distribution {
 		},
 		{
 			Name: "ionos-k8s", Cloud: "ionos", Managed: true,
-			Marker:     platform.Any(platform.LabelPrefix("enterprise.cloud.ionos.com/"), platform.LabelPrefix("cloud.ionos.com/")),
+			Marker: platform.Any(platform.LabelPrefix("enterprise.cloud.ionos.com/"),
+				platform.LabelPrefix("cloud.ionos.com/")),
 			PoolLabels: []string{"cloud.ionos.com/nodepool-name"},
 		},
 		{
@@ -208,20 +226,23 @@ func Distributions() []platform.Distribution {
 		},
 		{
 			Name: "samsung-ske", Cloud: "samsung", Managed: true,
-			Marker:     platform.Any(platform.ProviderID("scp://"), platform.Kubelet("-ske.p"), platform.Label("cloud.samsungsds.com/nodepool")),
+			Marker: platform.Any(platform.ProviderID("scp://"), platform.Kubelet("-ske.p"),
+				platform.Label("cloud.samsungsds.com/nodepool")),
 			PoolLabels: []string{"cloud.samsungsds.com/nodepool"},
 		},
 
 		// A managed service can be built on one of these.
 		azure.AKSEngine(),
 		{
-			Name:       "tanzu",
-			Marker:     platform.Any(platform.Kubelet("+vmware."), platform.LabelPrefix("run.tanzu.vmware.com/"), platform.LabelPrefix("pks-system/")),
+			Name: "tanzu",
+			Marker: platform.Any(platform.Kubelet("+vmware."), platform.LabelPrefix("run.tanzu.vmware.com/"),
+				platform.LabelPrefix("pks-system/")),
 			PoolLabels: []string{"vks.vmware.com/nodepool"},
 		},
 		{
-			Name:       "kubermatic",
-			Marker:     platform.Any(platform.Label("system/cluster"), platform.Label("system/project"), platform.Label("machine-controller/owned-by")),
+			Name: "kubermatic",
+			Marker: platform.Any(platform.Label("system/cluster"), platform.Label("system/project"),
+				platform.Label("machine-controller/owned-by")),
 			Candidates: platform.ClusterInLabel("system/cluster"),
 		},
 		{
@@ -229,27 +250,34 @@ func Distributions() []platform.Distribution {
 			PoolLabels: []string{"magnum.openstack.org/nodegroup"},
 		},
 		{
-			Name: "deckhouse", Marker: platform.Label("node.deckhouse.io/group"), PoolLabels: []string{"node.deckhouse.io/group"},
+			Name:       "deckhouse",
+			Marker:     platform.Label("node.deckhouse.io/group"),
+			PoolLabels: []string{"node.deckhouse.io/group"},
 		},
 		{
 			Name: "charmed",
 			Marker: platform.Any(
-				platform.When(fact.Node, "the Node's label juju-charm names a Kubernetes charm", func(e *platform.Evidence) bool {
-					return strings.HasPrefix(e.Node.Label("juju-charm"), "kubernetes-")
-				}),
+				platform.When(fact.Node, "the Node's label juju-charm names a Kubernetes charm",
+					func(e *platform.Evidence) bool {
+						return strings.HasPrefix(e.Node.Label("juju-charm"), "kubernetes-")
+					}),
 				// Juju also deploys Canonical Kubernetes.
-				platform.Both(platform.Label("juju.io/cloud"), platform.Not(canonicalNode, "it is not Canonical Kubernetes"))),
+				platform.Both(platform.Label("juju.io/cloud"),
+					platform.Not(canonicalNode, "it is not Canonical Kubernetes"))),
 		},
 		{Name: "canonical-k8s", Marker: canonicalNode},
 		// Mirantis Kubernetes Engine.
 		{Name: "mke", Marker: platform.Any(platform.Kubelet("-mirantis-"), platform.LabelPrefix("com.docker.ucp."))},
 		{Name: "kurl", Marker: platform.Label("kurl.sh/cluster")},
 		{
-			Name:   "rke2",
-			Marker: platform.Any(platform.Annotation("rke2.io/node-args"), platform.ProviderID("rke2://"), platform.Kubelet("+rke2")),
+			Name: "rke2",
+			Marker: platform.Any(platform.Annotation("rke2.io/node-args"),
+				platform.ProviderID("rke2://"), platform.Kubelet("+rke2")),
 		},
 		{
-			Name: "rke", Marker: platform.Any(platform.Annotation("rke.cattle.io/internal-ip"), platform.Annotation("rke.cattle.io/external-ip")),
+			Name: "rke",
+			Marker: platform.Any(platform.Annotation("rke.cattle.io/internal-ip"),
+				platform.Annotation("rke.cattle.io/external-ip")),
 		},
 		{
 			Name:   "k3s",
@@ -258,7 +286,8 @@ func Distributions() []platform.Distribution {
 		{Name: "k0s", Marker: platform.Kubelet("+k0s")},
 		{Name: "microk8s", Marker: platform.LabelIs("microk8s.io/cluster", "true")},
 		{
-			Name: "talos", Marker: platform.Any(platform.OSImage("Talos"), platform.Annotation("cluster.talos.dev/node-id")),
+			Name:   "talos",
+			Marker: platform.Any(platform.OSImage("Talos"), platform.Annotation("cluster.talos.dev/node-id")),
 		},
 	}
 }

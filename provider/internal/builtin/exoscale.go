@@ -25,6 +25,9 @@ func askExoscale(ctx context.Context, _ *platform.Evidence, session *fetch.Sessi
 	exoscaleZone := fact.NewPattern(`^(?i)[a-z]{2}-[a-z]+-\d+$`)
 	// Exoscale's cloud controller puts the zone, such as ch-gva-2, in the region label.
 	// The key service-offering is not read, because it is not spelled as the Node's type is.
-	values := fact.Values{fact.Region: r.Need("availability-zone", exoscaleZone), fact.InstanceID: r.Want("instance-id", word)}
+	values := fact.Values{
+		fact.Region:     r.Need("availability-zone", exoscaleZone),
+		fact.InstanceID: r.Want("instance-id", word),
+	}
 	return platform.Answer{Values: values}, r.Err()
 }

@@ -35,7 +35,8 @@ func gcp() platform.Cloud {
 			if e.Provider != "gke" || !e.InPod {
 				return ""
 			}
-			return "Under Workload Identity the server takes a few seconds to accept a new pod. If this lasts, let the pod's " +
+			return "Under Workload Identity the server takes a few seconds to accept a new pod. If this lasts, " +
+				"let the pod's " +
 				"NetworkPolicy allow 169.254.169.252:988, or 169.254.169.254:80 on Dataplane V2."
 		},
 		NodeValues: gcpNodeValues,
@@ -53,7 +54,8 @@ func gceGet(ctx context.Context, e *platform.Evidence, client fetch.Doer, key st
 	if host := e.Env(gceHostVariable); host != "" {
 		base = "http://" + strings.TrimPrefix(host, "http://")
 	}
-	reply, err := fetch.Send(ctx, client, fetch.Request{URL: base + "/computeMetadata/v1/" + key, Header: http.Header{"Metadata-Flavor": {"Google"}}})
+	reply, err := fetch.Send(ctx, client,
+		fetch.Request{URL: base + "/computeMetadata/v1/" + key, Header: http.Header{"Metadata-Flavor": {"Google"}}})
 	if err == nil && reply.Header.Get("Metadata-Flavor") != "Google" {
 		return "", fetch.WrongShape(key)
 	}
@@ -84,9 +86,11 @@ func askGCP(ctx context.Context, e *platform.Evidence, session *fetch.Session) (
 		return wrongShape(nil)
 	}
 	answer := platform.Answer{Values: fact.Values{
-		fact.Region: platform.WithoutLastPart(zone), fact.Zone: zone, fact.InstanceID: digits.Find(id),
-		fact.AccountID: r.Want("project/project-id", gcpProject),
-		fact.Cluster:   r.Want("instance/attributes/cluster-name", nil),
+		fact.Region:     platform.WithoutLastPart(zone),
+		fact.Zone:       zone,
+		fact.InstanceID: digits.Find(id),
+		fact.AccountID:  r.Want("project/project-id", gcpProject),
+		fact.Cluster:    r.Want("instance/attributes/cluster-name", nil),
 	}}
 	// kOps sets cluster-name too, but not this. kube-up sets both.
 	if r.Want("instance/attributes/cluster-location", nil) != "" {
@@ -118,8 +122,9 @@ func normalizeGCP(e *platform.Evidence, values *fact.Values) {
 }
 
 // The location is a region, or for a zonal cluster a zone, which need not be the node's.
-var gkeIssuer = fact.NewPattern(`^https://container\.googleapis\.com/v1/projects/(?P<account_id>[^/]+)/(?:locations|zones)/` +
-	`(?P<region>[a-z]+(?:-[a-z]+)+\d+)(?:-[a-z0-9]+)?/clusters/(?P<cluster>[^/]+)$`)
+var gkeIssuer = fact.NewPattern(
+	`^https://container\.googleapis\.com/v1/projects/(?P<account_id>[^/]+)/(?:locations|zones)/` +
+		`(?P<region>[a-z]+(?:-[a-z]+)+\d+)(?:-[a-z0-9]+)?/clusters/(?P<cluster>[^/]+)$`)
 
 var noOtherIssuer = platform.When(fact.Token, "no token says otherwise", func(e *platform.Evidence) bool {
 	return !strings.Contains(e.Token.Issuer, "kubernetes.default.svc") // the default issuer, which GKE never has

@@ -26,15 +26,24 @@ func pollGCP(ctx context.Context, e *platform.Evidence, session *fetch.Session) 
 	get := func(path string) (string, error) { return gceGet(ctx, e, session, path) }
 	found, err := platform.ReadNotices(session, get, func() error { return fetch.WrongShape("the notices") },
 		// A 404 from these two means that it cannot be known, not that nothing is pending.
-		platform.NoticePath{Path: "instance/preempted", Parse: parsePreempted, Kinds: []fact.NoticeKind{fact.Preemption}},
-		platform.NoticePath{Path: "instance/maintenance-event", Parse: parseMaintenanceEvent, Kinds: []fact.NoticeKind{fact.Reboot, fact.Maintenance}},
+		platform.NoticePath{
+			Path: "instance/preempted", Parse: parsePreempted, Kinds: []fact.NoticeKind{fact.Preemption},
+		},
+		platform.NoticePath{
+			Path:  "instance/maintenance-event",
+			Parse: parseMaintenanceEvent,
+			Kinds: []fact.NoticeKind{fact.Reboot, fact.Maintenance},
+		},
 		// Only some machine families have this one.
 		platform.NoticePath{
-			Path: "instance/upcoming-maintenance?alt=json", Parse: parseUpcomingMaintenance, Kinds: []fact.NoticeKind{fact.Maintenance},
+			Path:      "instance/upcoming-maintenance?alt=json",
+			Parse:     parseUpcomingMaintenance,
+			Kinds:     []fact.NoticeKind{fact.Maintenance},
 			NothingOn: []int{http.StatusNotFound, http.StatusServiceUnavailable},
 		})
 	if fact.StatusOf(err) == http.StatusNotFound && e.InPod {
-		err = fact.ProblemOf(err).WithRemedy("The metadata server of Workload Identity has no notices. Run with hostNetwork, which Autopilot forbids, or drop --notices.")
+		err = fact.ProblemOf(err).WithRemedy("The metadata server of Workload Identity has no notices. " +
+			"Run with hostNetwork, which Autopilot forbids, or drop --notices.")
 	}
 	return found, err
 }
@@ -74,5 +83,6 @@ func parseUpcomingMaintenance(text string) ([]fact.Notice, bool) {
 	if kind == "NONE" || cmp.Or(kind, start, doc.MaintenanceStatus, doc.SnakeStatus) == "" {
 		return nil, err == nil && strings.HasPrefix(text, "{")
 	}
-	return []fact.Notice{{Kind: fact.Maintenance, Event: "upcoming maintenance", Deadline: platform.ParseTime(start)}}, true
+	return []fact.Notice{{Kind: fact.Maintenance, Event: "upcoming maintenance",
+		Deadline: platform.ParseTime(start)}}, true
 }

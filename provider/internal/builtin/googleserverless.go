@@ -13,8 +13,9 @@ import (
 const googleServerless = "serverless"
 
 var (
-	functionVariable  = platform.Variable("FUNCTION_TARGET")
-	cloudRunVariable  = platform.Variable("K_CONFIGURATION", "K_SERVICE", "CLOUD_RUN_JOB", "CLOUD_RUN_WORKER_POOL", "CLOUD_RUN_INSTANCE")
+	functionVariable = platform.Variable("FUNCTION_TARGET")
+	cloudRunVariable = platform.Variable("K_CONFIGURATION", "K_SERVICE", "CLOUD_RUN_JOB",
+		"CLOUD_RUN_WORKER_POOL", "CLOUD_RUN_INSTANCE")
 	appEngineVariable = platform.Variable("GAE_SERVICE", "GAE_ENV")
 
 	googleServerlessVariables = platform.OutsidePod(platform.Any(functionVariable, cloudRunVariable, appEngineVariable))
@@ -37,25 +38,34 @@ func appEngineFlexible(e *platform.Evidence) bool {
 
 func cloudFunctions() platform.Distribution {
 	return platform.Distribution{
-		Name: "cloud-functions", Cloud: "gcp", Container: true, Marker: platform.OutsidePod(platform.Both(serverlessReply, functionVariable)),
+		Name:      "cloud-functions",
+		Cloud:     "gcp",
+		Container: true,
+		Marker:    platform.OutsidePod(platform.Both(serverlessReply, functionVariable)),
 	}
 }
 
 func cloudRun() platform.Distribution {
 	return platform.Distribution{
-		Name: "cloud-run", Cloud: "gcp", Container: true, Marker: platform.OutsidePod(platform.Both(serverlessReply, cloudRunVariable)),
+		Name:      "cloud-run",
+		Cloud:     "gcp",
+		Container: true,
+		Marker:    platform.OutsidePod(platform.Both(serverlessReply, cloudRunVariable)),
 	}
 }
 
 func appEngine() platform.Distribution {
-	flexibleReply := platform.When(fact.Metadata, "Compute Engine's metadata server answered", func(e *platform.Evidence) bool {
-		return e.Cloud == "gcp" && !e.Metadata.IsZero() && appEngineFlexible(e)
-	})
+	flexibleReply := platform.When(fact.Metadata, "Compute Engine's metadata server answered",
+		func(e *platform.Evidence) bool {
+			return e.Cloud == "gcp" && !e.Metadata.IsZero() && appEngineFlexible(e)
+		})
 	return platform.Distribution{
 		Name: "app-engine", Cloud: "gcp", Container: true,
 		Marker: platform.OutsidePod(platform.Both(platform.Any(serverlessReply, flexibleReply), appEngineVariable)),
 		Candidates: func(e *platform.Evidence) []platform.Candidate {
-			return []platform.Candidate{{Source: fact.Environment, Values: fact.Values{fact.InstanceID: e.Env("GAE_INSTANCE")}}}
+			return []platform.Candidate{
+				{Source: fact.Environment, Values: fact.Values{fact.InstanceID: e.Env("GAE_INSTANCE")}},
+			}
 		},
 	}
 }

@@ -19,7 +19,8 @@ func hetzner() platform.Cloud {
 		// Dedicated servers have no metadata service.
 		NoService: dedicatedNode.Marker, NodeKinds: []platform.NodeKind{dedicatedNode},
 		// They have Hetzner's firmware too, and only a cloud server's product is vServer.
-		MayLackService: platform.Both(platform.DMI(platform.SysVendor, "Hetzner"), platform.Not(platform.DMI(platform.ProductName, "vServer"), "it is no vServer")),
+		MayLackService: platform.Both(platform.DMI(platform.SysVendor, "Hetzner"),
+			platform.Not(platform.DMI(platform.ProductName, "vServer"), "it is no vServer")),
 		Normalize: func(_ *platform.Evidence, values *fact.Values) {
 			// The metadata's key "region" is the network zone, eu-central. Kubernetes's
 			// region is the location, fsn1, which starts the zone's name.

@@ -12,12 +12,13 @@ import (
 
 func ibm() platform.Cloud {
 	return platform.Cloud{
-		Name:            "ibm",
-		Firmware:        platform.DMI(platform.ChassisVendor, "IBM:Cloud Compute Server"),
-		ProviderID:      fact.NewPattern(`^ibm://(?:(?P<account_id>[^/]*)/[^/]*/[^/]*/(?P<cluster>[^/]*)/)?`),
-		Ask:             askIBM,
-		Has:             []fact.Field{fact.ImageID},
-		UnreachableHint: hint("Only VPC instances have a metadata service, and it has to be enabled. To do without it, set --metadata.probe=never."),
+		Name:       "ibm",
+		Firmware:   platform.DMI(platform.ChassisVendor, "IBM:Cloud Compute Server"),
+		ProviderID: fact.NewPattern(`^ibm://(?:(?P<account_id>[^/]*)/[^/]*/[^/]*/(?P<cluster>[^/]*)/)?`),
+		Ask:        askIBM,
+		Has:        []fact.Field{fact.ImageID},
+		UnreachableHint: hint("Only VPC instances have a metadata service, and it has to be enabled. " +
+			"To do without it, set --metadata.probe=never."),
 	}
 }
 
@@ -36,13 +37,17 @@ func askIBM(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (
 		ID, CRN       string
 		Zone, Profile struct{ Name string }
 		Image         struct{ ID string }
-	}](ctx, session, fetch.Request{URL: base + "/metadata/v1/instance" + version, Header: http.Header{"Authorization": {"Bearer " + grant.Token}}})
+	}](ctx, session, fetch.Request{URL: base + "/metadata/v1/instance" + version,
+		Header: http.Header{"Authorization": {"Bearer " + grant.Token}}})
 	if err != nil || !strings.HasPrefix(doc.CRN, "crn:") && (doc.ID == "" || doc.Zone.Name == "") {
 		return wrongShape(err)
 	}
 	ibmAccount := fact.NewPattern(`^crn:(?:[^:]*:){5}a/(?P<account_id>[^:]+):`)
 	return platform.Answer{Values: ibmAccount.Extract(doc.CRN).Or(fact.Values{
-		fact.Region: platform.WithoutLastPart(doc.Zone.Name), fact.Zone: doc.Zone.Name, fact.InstanceType: doc.Profile.Name,
-		fact.InstanceID: doc.ID, fact.ImageID: doc.Image.ID,
+		fact.Region:       platform.WithoutLastPart(doc.Zone.Name),
+		fact.Zone:         doc.Zone.Name,
+		fact.InstanceType: doc.Profile.Name,
+		fact.InstanceID:   doc.ID,
+		fact.ImageID:      doc.Image.ID,
 	})}, nil
 }

@@ -12,8 +12,9 @@ import (
 
 func linode() platform.Cloud {
 	return platform.Cloud{
-		Name:       "linode",
-		Firmware:   platform.Any(platform.DMI(platform.SysVendor, "Linode"), platform.DMI(platform.SysVendor, "Akamai")),
+		Name: "linode",
+		Firmware: platform.Any(platform.DMI(platform.SysVendor, "Linode"),
+			platform.DMI(platform.SysVendor, "Akamai")),
 		ProviderID: fact.NewPattern(`^linode://(?P<instance_id>\d*)`),
 		NodeValues: func(node platform.Node, values fact.Values) fact.Values {
 			return values.Or(fact.Values{fact.Region: node.Label("topology.linode.com/region")})
@@ -25,7 +26,8 @@ func linode() platform.Cloud {
 }
 
 func askLinode(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
-	token, err := fetch.SessionToken(ctx, session, fetch.LinkLocal+"/v1/token", http.Header{"Metadata-Token-Expiry-Seconds": {"60"}})
+	token, err := fetch.SessionToken(ctx, session, fetch.LinkLocal+"/v1/token",
+		http.Header{"Metadata-Token-Expiry-Seconds": {"60"}})
 	if err != nil {
 		return wrongShape(err)
 	}
@@ -42,7 +44,10 @@ func askLinode(ctx context.Context, _ *platform.Evidence, session *fetch.Session
 		return wrongShape(err)
 	}
 	return platform.Answer{Values: fact.Values{
-		fact.Region: doc.Region, fact.InstanceType: doc.Type, fact.AccountID: doc.Account, fact.InstanceID: string(doc.ID),
-		fact.ImageID: string(doc.Image.ID),
+		fact.Region:       doc.Region,
+		fact.InstanceType: doc.Type,
+		fact.AccountID:    doc.Account,
+		fact.InstanceID:   string(doc.ID),
+		fact.ImageID:      string(doc.Image.ID),
 	}}, nil
 }

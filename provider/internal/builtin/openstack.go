@@ -15,7 +15,9 @@ import (
 
 // openStack returns OpenStack, under any brand that has no name of its own here.
 func openStack() platform.Cloud {
-	markers := []platform.Marker{platform.DMI(platform.ProductName, "OpenStack Nova"), platform.DMI(platform.ProductName, "OpenStack Compute")}
+	markers := []platform.Marker{
+		platform.DMI(platform.ProductName, "OpenStack Nova"), platform.DMI(platform.ProductName, "OpenStack Compute"),
+	}
 	for _, tag := range []string{"OpenStack Nova", "OpenStack Compute", "OpenTelekomCloud", "SAP CCloud VM"} {
 		markers = append(markers, platform.DMI(platform.ChassisAssetTag, tag))
 	}
@@ -29,14 +31,16 @@ func openStack() platform.Cloud {
 
 // openTelekom marks Open Telekom Cloud, which has Huawei's managed service.
 var openTelekom = platform.Any(platform.DMI(platform.ChassisAssetTag, "OpenTelekomCloud"),
-	platform.Both(cceNode, platform.When(fact.Node, "the region is one of Open Telekom Cloud's", func(e *platform.Evidence) bool {
-		return slices.Contains([]string{"eu-de", "eu-nl", "eu-ch2"}, e.Node.Values()[fact.Region])
-	})))
+	platform.Both(cceNode,
+		platform.When(fact.Node, "the region is one of Open Telekom Cloud's", func(e *platform.Evidence) bool {
+			return slices.Contains([]string{"eu-de", "eu-nl", "eu-ch2"}, e.Node.Values()[fact.Region])
+		})))
 
 // openStackBrand completes a cloud that is built on OpenStack. c has its name and markers.
 func openStackBrand(c platform.Cloud) platform.Cloud {
 	c.Base, c.Ask, c.AskOnlyIfNamed = "openstack", askOpenStack, true
-	c.UnreachableHint = hint("OpenStack's metadata service is optional. If this cloud has none, set --metadata.probe=never.")
+	c.UnreachableHint = hint(
+		"OpenStack's metadata service is optional. If this cloud has none, set --metadata.probe=never.")
 	c.NodeValues = func(node platform.Node, values fact.Values) fact.Values {
 		return values.Or(openStackID.Extract(node.ProviderID))
 	}
@@ -68,7 +72,8 @@ func askOpenStack(ctx context.Context, e *platform.Evidence, session *fetch.Sess
 	doc, err := fetch.JSON[openStackDocument](ctx, session, request)
 	// Huawei's service, and those built on it, can be set to require a token.
 	if status := fact.StatusOf(err); status == http.StatusUnauthorized || status == http.StatusForbidden {
-		token, _ := fetch.SessionToken(ctx, session, fetch.LinkLocal+"/meta-data/latest/api/token", http.Header{"X-Metadata-Token-Ttl-Seconds": {"60"}})
+		token, _ := fetch.SessionToken(ctx, session, fetch.LinkLocal+"/meta-data/latest/api/token",
+			http.Header{"X-Metadata-Token-Ttl-Seconds": {"60"}})
 		if token != "" { // otherwise the refusal stands
 			request.Header = http.Header{"X-Metadata-Token": {token}}
 			doc, err = fetch.JSON[openStackDocument](ctx, session, request)
@@ -77,7 +82,13 @@ func askOpenStack(ctx context.Context, e *platform.Evidence, session *fetch.Sess
 	if err != nil || doc.UUID == "" {
 		return wrongShape(err)
 	}
-	values := fact.Values{fact.Region: doc.Region, fact.Zone: doc.Zone, fact.InstanceType: doc.Type, fact.AccountID: doc.Project, fact.InstanceID: doc.UUID}
+	values := fact.Values{
+		fact.Region:       doc.Region,
+		fact.Zone:         doc.Zone,
+		fact.InstanceType: doc.Type,
+		fact.AccountID:    doc.Project,
+		fact.InstanceID:   doc.UUID,
+	}
 	r := fetch.KeysUnder(ctx, session, fetch.LinkLocal+"/latest/meta-data/", request.Header)
 	// A flavor's name is free text, so this only keeps out a page or a document.
 	flavor := fact.NewPattern(`^[^<{\[][^\n]*$`)

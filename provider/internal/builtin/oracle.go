@@ -34,7 +34,8 @@ func oracle() platform.Cloud {
 			}
 			return []platform.Candidate{
 				platform.ClusterName(fact.Metadata, oke.Cluster),
-				{Source: fact.Metadata, Rank: fact.LastResort, Values: fact.Values{fact.NodePool: oke.Pool}}, // the Node may have the pool's name
+				// The Node may have the pool's name.
+				{Source: fact.Metadata, Rank: fact.LastResort, Values: fact.Values{fact.NodePool: oke.Pool}},
 			}
 		},
 	}
@@ -71,14 +72,19 @@ func askOracle(ctx context.Context, e *platform.Evidence, session *fetch.Session
 		FreeformTags                            map[string]string
 		DefinedTags                             map[string]map[string]string
 		Metadata                                okeKeys
-	}](ctx, session, fetch.Request{URL: fetch.LinkLocal + "/opc/v2/instance/", Header: http.Header{"Authorization": {"Bearer Oracle"}}})
+	}](ctx, session, fetch.Request{URL: fetch.LinkLocal + "/opc/v2/instance/",
+		Header: http.Header{"Authorization": {"Bearer Oracle"}}})
 	if err != nil || !strings.HasPrefix(doc.ID, "ocid1.instance.") {
 		return wrongShape(err)
 	}
 	answer := platform.Answer{Details: doc.Metadata, Values: fact.Values{
-		fact.Region: cmp.Or(doc.CanonicalRegionName, doc.Region), fact.Zone: doc.AvailabilityDomain,
-		fact.InstanceType: doc.Shape, fact.AccountID: cmp.Or(doc.TenantID, doc.Metadata.Tenancy), fact.InstanceID: doc.ID,
-		fact.ImageID: doc.Image, fact.FaultDomain: doc.FaultDomain,
+		fact.Region:       cmp.Or(doc.CanonicalRegionName, doc.Region),
+		fact.Zone:         doc.AvailabilityDomain,
+		fact.InstanceType: doc.Shape,
+		fact.AccountID:    cmp.Or(doc.TenantID, doc.Metadata.Tenancy),
+		fact.InstanceID:   doc.ID,
+		fact.ImageID:      doc.Image,
+		fact.FaultDomain:  doc.FaultDomain,
 	}}
 	answer.Tags = e.AllowedTags.From(func(yield func(key, value string) bool) {
 		maps.All(doc.FreeformTags)(yield)

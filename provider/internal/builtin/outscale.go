@@ -16,7 +16,8 @@ func outscale() platform.Cloud {
 		NodeMarker: aws.Outscale,
 		Ask:        askOutscale, AskOnlyIfNamed: true,
 		NodeValues: func(node platform.Node, values fact.Values) fact.Values {
-			values = values.Or(fact.NewPattern(`^(?:aws|osc)://.*/(?P<instance_id>i-[0-9a-f]+)$`).Extract(node.ProviderID))
+			values = values.Or(fact.NewPattern(`^(?:aws|osc)://.*/(?P<instance_id>i-[0-9a-f]+)$`).
+				Extract(node.ProviderID))
 			return values.Or(outscaleZone.Extract(values[fact.Zone]))
 		},
 	}

@@ -12,12 +12,13 @@ import (
 
 func scaleway() platform.Cloud {
 	return platform.Cloud{
-		Name:       "scaleway",
-		Firmware:   platform.DMI(platform.SysVendor, "Scaleway"),
-		ProviderID: fact.NewPattern(`^scaleway://(?:[a-z]+/(?P<zone>(?P<region>[a-z]+-[a-z]+)-\d+)/(?P<instance_id>[^/]+)$)?`),
-		Ask:        askScaleway,
-		IPv6:       "fd00:42::42",
-		Has:        []fact.Field{fact.ImageID},
+		Name:     "scaleway",
+		Firmware: platform.DMI(platform.SysVendor, "Scaleway"),
+		ProviderID: fact.NewPattern(
+			`^scaleway://(?:[a-z]+/(?P<zone>(?P<region>[a-z]+-[a-z]+)-\d+)/(?P<instance_id>[^/]+)$)?`),
+		Ask:  askScaleway,
+		IPv6: "fd00:42::42",
+		Has:  []fact.Field{fact.ImageID},
 		Normalize: func(_ *platform.Evidence, values *fact.Values) {
 			values[fact.Zone] = scalewayZone(values[fact.Zone])
 			values[fact.Region] = cmp.Or(platform.WithoutLastPart(values[fact.Zone]), values[fact.Region])
@@ -49,6 +50,10 @@ func askScaleway(ctx context.Context, _ *platform.Evidence, session *fetch.Sessi
 		return wrongShape(err)
 	}
 	return platform.Answer{Values: fact.Values{
-		fact.Zone: zone, fact.InstanceType: doc.Type, fact.AccountID: doc.Project, fact.InstanceID: doc.ID, fact.ImageID: doc.Image.ID,
+		fact.Zone:         zone,
+		fact.InstanceType: doc.Type,
+		fact.AccountID:    doc.Project,
+		fact.InstanceID:   doc.ID,
+		fact.ImageID:      doc.Image.ID,
 	}}, nil
 }

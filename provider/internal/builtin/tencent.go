@@ -12,8 +12,10 @@ import (
 
 func tencent() platform.Cloud {
 	return platform.Cloud{
-		Name:       "tencent",
-		Firmware:   platform.DMIMatches(platform.SysVendor, "Tencent", func(vendor string) bool { return strings.Contains(vendor, "Tencent") }),
+		Name: "tencent",
+		Firmware: platform.DMIMatches(platform.SysVendor, "Tencent", func(vendor string) bool {
+			return strings.Contains(vendor, "Tencent")
+		}),
 		ProviderID: fact.NewPattern(`^qcloud://(?:.*/(?P<instance_id>ins-[0-9a-z]+)$)?`),
 		Ask:        askTencent,
 		Notices:    tencentNotices(),
@@ -21,8 +23,10 @@ func tencent() platform.Cloud {
 		// The Node's usual labels may say gz and 100003, where the metadata service says
 		// ap-guangzhou and ap-guangzhou-3. Only the long forms are used.
 		NodeValues: func(node platform.Node, values fact.Values) fact.Values {
-			values[fact.Zone] = cmp.Or(dashedName.Find(values[fact.Zone]), dashedName.Find(node.Label("topology.com.tencent.cloud.csi.cbs/zone")))
-			values[fact.Region] = cmp.Or(dashedName.Find(values[fact.Region]), platform.WithoutLastPart(values[fact.Zone]))
+			values[fact.Zone] = cmp.Or(dashedName.Find(values[fact.Zone]),
+				dashedName.Find(node.Label("topology.com.tencent.cloud.csi.cbs/zone")))
+			values[fact.Region] = cmp.Or(dashedName.Find(values[fact.Region]),
+				platform.WithoutLastPart(values[fact.Zone]))
 			return values
 		},
 	}
@@ -38,8 +42,12 @@ func askTencent(ctx context.Context, _ *platform.Evidence, session *fetch.Sessio
 		return wrongShape(r.Err())
 	}
 	values := fact.Values{
-		fact.Region: cmp.Or(region, platform.WithoutLastPart(zone)), fact.Zone: zone, fact.InstanceType: r.Want("instance/instance-type", word),
-		fact.AccountID: r.Want("app-id", digits), fact.InstanceID: r.Want("instance-id", word), fact.ImageID: r.Want("instance/image-id", word),
+		fact.Region:       cmp.Or(region, platform.WithoutLastPart(zone)),
+		fact.Zone:         zone,
+		fact.InstanceType: r.Want("instance/instance-type", word),
+		fact.AccountID:    r.Want("app-id", digits),
+		fact.InstanceID:   r.Want("instance-id", word),
+		fact.ImageID:      r.Want("instance/image-id", word),
 	}
 	return platform.Answer{Values: values}, r.Err()
 }

@@ -13,8 +13,9 @@ func upCloud() platform.Cloud {
 		Name:       "upcloud",
 		Firmware:   platform.DMI(platform.SysVendor, "UpCloud"),
 		ProviderID: fact.NewPattern(`^upcloud://+(?P<instance_id>[^/]*)`),
-		NodeMarker: platform.Any(platform.Label("infrastructure.cluster.x-k8s.io/upcloud-vm-uuid"), platform.Annotation("infrastructure.cluster.x-k8s.io/upcloud-vm-uuid")),
-		Ask:        askUpCloud,
+		NodeMarker: platform.Any(platform.Label("infrastructure.cluster.x-k8s.io/upcloud-vm-uuid"),
+			platform.Annotation("infrastructure.cluster.x-k8s.io/upcloud-vm-uuid")),
+		Ask: askUpCloud,
 	}
 }
 

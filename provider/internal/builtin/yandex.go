@@ -23,9 +23,14 @@ func yandex() platform.Cloud {
 
 // askYandex reads a service that imitates Compute Engine's.
 func askYandex(ctx context.Context, e *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
-	r := fetch.KeysUnder(ctx, session, fetch.LinkLocal+"/computeMetadata/v1/instance/", http.Header{"Metadata-Flavor": {"Google"}})
+	r := fetch.KeysUnder(ctx, session, fetch.LinkLocal+"/computeMetadata/v1/instance/",
+		http.Header{"Metadata-Flavor": {"Google"}})
 	yandexZone := fact.NewPattern(`^(?:projects/[^/]+/zones/)?([a-z][a-z-]*\d-[a-z])$`)
 	zone := r.Need("zone", yandexZone)
-	values := fact.Values{fact.Region: platform.WithoutLastPart(zone), fact.Zone: zone, fact.InstanceID: r.Want("id", word)}
+	values := fact.Values{
+		fact.Region:     platform.WithoutLastPart(zone),
+		fact.Zone:       zone,
+		fact.InstanceID: r.Want("id", word),
+	}
 	return platform.Answer{Values: values, Tags: listedTags(r, "vendor/labels/", e.AllowedTags)}, r.Err()
 }

@@ -75,7 +75,8 @@ func transportFor(config *rest.Config, host provider.Host) (http.RoundTripper, e
 	// client-go would read a file of any size, and wait for ever on a pipe.
 	for _, path := range []string{config.CAFile, config.CertFile, config.KeyFile, config.BearerTokenFile} {
 		if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > 1<<20) {
-			return nil, fact.Fail(fact.Denied, "%s is not a regular file of at most 1 MiB", path).WithRemedy("Check --path.serviceaccount, or the files that --kubeconfig names.")
+			return nil, fact.Fail(fact.Denied, "%s is not a regular file of at most 1 MiB", path).
+				WithRemedy("Check --path.serviceaccount, or the files that --kubeconfig names.")
 		}
 	}
 	transport := fetch.NewTransport(host.Dial)

@@ -57,9 +57,11 @@ func loadRESTConfig(path string) (*rest.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	cfg, err := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, "", &clientcmd.ConfigOverrides{}, nil).ClientConfig()
+	cfg, err := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, "", &clientcmd.ConfigOverrides{}, nil).
+		ClientConfig()
 	if err != nil {
-		return nil, fmt.Errorf("%s: current-context is not set, or its cluster, its user or a file they name is missing or invalid", path)
+		return nil, fmt.Errorf(
+			"%s: current-context is not set, or its cluster, its user or a file they name is missing or invalid", path)
 	}
 	return cfg, nil
 }

@@ -36,9 +36,11 @@ func (a *API) Node(ctx context.Context, calls *fetch.Calls, name string) (platfo
 	switch fact.StatusOf(err) {
 	case http.StatusForbidden:
 		err = fact.ProblemOf(err).WithRemedy(
-			`Bind the exporter's service account or user to a ClusterRole with the rule {apiGroups: [""], resources: [nodes], verbs: [get]}.`)
+			`Bind the exporter's service account or user to a ClusterRole with the rule ` +
+				`{apiGroups: [""], resources: [nodes], verbs: [get]}.`)
 	case http.StatusNotFound:
-		err = fact.ProblemOf(err).WithRemedy("Set --node-name or NODE_NAME to the Node's name, as kubectl get nodes shows it.")
+		err = fact.ProblemOf(err).
+			WithRemedy("Set --node-name or NODE_NAME to the Node's name, as kubectl get nodes shows it.")
 	}
 	if err != nil {
 		return platform.Node{}, err
@@ -47,8 +49,10 @@ func (a *API) Node(ctx context.Context, calls *fetch.Calls, name string) (platfo
 	_ = json.Unmarshal(body, &node) // a key of the wrong type stays empty
 	return platform.Node{
 		Name: node.Metadata.Name, Labels: node.Metadata.Labels, Annotations: node.Metadata.Annotations,
-		ProviderID: node.Spec.ProviderID, OSImage: node.Status.NodeInfo.OSImage, KubeletVersion: node.Status.NodeInfo.KubeletVersion,
-		Used: &sync.Map{},
+		ProviderID:     node.Spec.ProviderID,
+		OSImage:        node.Status.NodeInfo.OSImage,
+		KubeletVersion: node.Status.NodeInfo.KubeletVersion,
+		Used:           &sync.Map{},
 	}, nil
 }
 
@@ -57,7 +61,8 @@ func (a *API) Optional(ctx context.Context, calls *fetch.Calls, ref platform.Ref
 	object, err := a.get(ctx, calls, ref)
 	if fact.StatusOf(err) == http.StatusForbidden {
 		err = fact.Absent("reading %s is forbidden", ref).WithRemedy(fmt.Sprintf(
-			"Grant the exporter's service account or user the rule {apiGroups: [%q], resources: [%s], resourceNames: [%s], verbs: [get]}.",
+			"Grant the exporter's service account or user the rule {apiGroups: [%q], resources: [%s], resourceNames: "+
+				"[%s], verbs: [get]}.",
 			ref.Group, ref.Resource, ref.Name))
 	}
 	return object, err

@@ -66,7 +66,8 @@ func appendItem(items []fact.EvidenceItem, source fact.Source, name, value strin
 
 // readSmallFile refuses a pipe, which could block, and a file over 1 MiB.
 func readSmallFile(files fs.FS, name string) ([]byte, error) {
-	if info, err := fs.Stat(files, name); err == nil && (!info.Mode().IsRegular() || info.Size() > config.MaxFileBytes) {
+	info, err := fs.Stat(files, name)
+	if err == nil && (!info.Mode().IsRegular() || info.Size() > config.MaxFileBytes) {
 		return nil, fs.ErrInvalid
 	}
 	return fs.ReadFile(files, name)

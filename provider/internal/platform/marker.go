@@ -114,12 +114,16 @@ func LabelPrefix(prefix string) Marker {
 
 // LabelIs is found when a label of the Node has that value.
 func LabelIs(key, value string) Marker {
-	return When(fact.Node, "the Node has the label "+key+"="+value, func(e *Evidence) bool { return e.Node.Labels[key] == value && e.Node.HasLabel(key) })
+	return When(fact.Node, "the Node has the label "+key+"="+value, func(e *Evidence) bool {
+		return e.Node.Labels[key] == value && e.Node.HasLabel(key)
+	})
 }
 
 // Annotation is found when the Node has an annotation with that key.
 func Annotation(key string) Marker {
-	return When(fact.Node, "the Node has the annotation "+key, func(e *Evidence) bool { return e.Node.Annotations[key] != "" })
+	return When(fact.Node, "the Node has the annotation "+key, func(e *Evidence) bool {
+		return e.Node.Annotations[key] != ""
+	})
 }
 
 // ProviderID is found when the Node's providerID starts with prefix.
@@ -131,7 +135,9 @@ func ProviderID(prefix string) Marker {
 
 // OSImage is found when the name of the Node's operating system starts with prefix.
 func OSImage(prefix string) Marker {
-	return When(fact.Node, "the Node's osImage starts with "+prefix, func(e *Evidence) bool { return strings.HasPrefix(e.Node.OSImage, prefix) })
+	return When(fact.Node, "the Node's osImage starts with "+prefix, func(e *Evidence) bool {
+		return strings.HasPrefix(e.Node.OSImage, prefix)
+	})
 }
 
 // Kubelet is found when the kubelet's version contains part.
@@ -143,10 +149,13 @@ func Kubelet(part string) Marker {
 
 // NodeName is found when the node's name matches pattern.
 func NodeName(pattern *fact.Pattern, whose string) Marker {
-	return When(fact.Node, "the node's name has the form of "+whose, func(e *Evidence) bool { return pattern.Matches(e.NodeName) })
+	return When(fact.Node, "the node's name has the form of "+whose, func(e *Evidence) bool {
+		return pattern.Matches(e.NodeName)
+	})
 }
 
-// NameOfUnreadNode is NodeName as a weak sign: anyone can choose a name, so it counts only in a pod whose Node has never been read.
+// NameOfUnreadNode is NodeName as a weak sign: anyone can choose a name, so it counts only in a pod whose Node
+// has never been read.
 func NameOfUnreadNode(pattern *fact.Pattern, whose string) Marker {
 	return func(e *Evidence) Match {
 		if !e.InPod || e.NodeSeen {
@@ -158,7 +167,9 @@ func NameOfUnreadNode(pattern *fact.Pattern, whose string) Marker {
 
 // Issuer is found when the service account token's issuer matches pattern.
 func Issuer(pattern *fact.Pattern, whose string) Marker {
-	return When(fact.Token, "the token was issued by "+whose, func(e *Evidence) bool { return pattern.Matches(e.Token.Issuer) })
+	return When(fact.Token, "the token was issued by "+whose, func(e *Evidence) bool {
+		return pattern.Matches(e.Token.Issuer)
+	})
 }
 
 // Proof is found when the cloud itself has said that the node is provider's.
@@ -195,5 +206,7 @@ func DMI(field DMIField, prefix string) Marker {
 
 // DMIMatches is found when a firmware field passes a test.
 func DMIMatches(field DMIField, says string, test func(value string) bool) Marker {
-	return When(fact.Firmware, "the firmware's "+field.String()+" says "+says, func(e *Evidence) bool { return test(e.Firmware[field]) })
+	return When(fact.Firmware, "the firmware's "+field.String()+" says "+says, func(e *Evidence) bool {
+		return test(e.Firmware[field])
+	})
 }

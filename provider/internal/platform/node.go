@@ -61,7 +61,8 @@ func (n Node) Values() fact.Values {
 		fact.NodePool:     n.Label("karpenter.sh/nodepool", "karpenter.sh/provisioner-name"),
 	}
 	// Some cloud controllers write a product's name as the type, and AUTO as the zone.
-	if slices.Contains([]string{"k3s", "rke2", "k0s", "QCLOUD", "BCC", "scp", "ahv-vm", "Virtual"}, values[fact.InstanceType]) {
+	if slices.Contains([]string{"k3s", "rke2", "k0s", "QCLOUD", "BCC", "scp", "ahv-vm", "Virtual"},
+		values[fact.InstanceType]) {
 		values[fact.InstanceType] = ""
 	}
 	if strings.EqualFold(values[fact.Zone], "AUTO") {
@@ -99,7 +100,8 @@ func (n Node) Items() []fact.EvidenceItem {
 	items = appendItem(items, fact.Node, "kubeletVersion", n.KubeletVersion)
 	for _, key := range slices.Sorted(maps.Keys(n.Labels)) {
 		// Feature discovery adds hundreds of labels, none about the node's place.
-		if len(items) < maxItems && fact.CheckValue(key) == nil && !strings.HasPrefix(key, "feature.node.kubernetes.io/") {
+		if len(items) < maxItems && fact.CheckValue(key) == nil &&
+			!strings.HasPrefix(key, "feature.node.kubernetes.io/") {
 			label := appendItem(nil, fact.Node, key, cmp.Or(n.Labels[key], `""`))
 			for _, item := range label {
 				_, used := cmp.Or(n.Used, &sync.Map{}).Load(key)

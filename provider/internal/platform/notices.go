@@ -42,7 +42,9 @@ type NoticePath struct {
 // ReadNotices reads each path with get. One that fails does not hide the others, unless the service is down.
 // Its statuses for "nothing" could come from any server, so they count only once a path has given a reply of the
 // cloud's own, or else prove has returned nil.
-func ReadNotices(session *fetch.Session, get func(path string) (string, error), prove func() error, paths ...NoticePath) (fact.Poll, error) {
+func ReadNotices(
+	session *fetch.Session, get func(path string) (string, error), prove func() error, paths ...NoticePath,
+) (fact.Poll, error) {
 	var poll fact.Poll
 	var failure error
 	proven, down, silent := false, false, 0

@@ -42,7 +42,8 @@ func parseToken(text string) (Token, error) {
 	}
 	if parts := strings.Split(text, "."); len(parts) == 3 {
 		payload, err := base64.RawURLEncoding.DecodeString(strings.TrimRight(parts[1], "="))
-		if err == nil && json.Unmarshal(payload, &claims) == nil && fact.CheckValue(claims.Kubernetes.Node.Name) == nil {
+		if err == nil && json.Unmarshal(payload, &claims) == nil &&
+			fact.CheckValue(claims.Kubernetes.Node.Name) == nil {
 			return Token{Issuer: claims.Issuer, NodeName: claims.Kubernetes.Node.Name}, nil
 		}
 	}

@@ -35,7 +35,8 @@ func (d *detection) askAPI(ctx context.Context) {
 	if d.NoCloudAPI {
 		d.pending[fact.CloudAPI] = false
 		if needed || usesTags {
-			d.skip(fact.CloudAPI, api.Name, "--no-cloud-api is set", "Drop --no-cloud-api, so that "+api.Name+" can be asked.")
+			d.skip(fact.CloudAPI, api.Name, "--no-cloud-api is set",
+				"Drop --no-cloud-api, so that "+api.Name+" can be asked.")
 		}
 		return
 	}

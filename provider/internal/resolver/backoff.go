@@ -28,7 +28,8 @@ func apiValidSeconds() int {
 // currentWait ends a back-off if the settings have changed since it began.
 func (d *detection) currentWait(wait fact.Wait) fact.Wait {
 	reloaded := d.past.config != nil && d.past.config != d.config.Loaded
-	editedWhileDown := d.past.config == nil && d.config.ModifiedAt.After(wait.Since) && d.config.ModifiedAt.Before(d.began)
+	editedWhileDown := d.past.config == nil && d.config.ModifiedAt.After(wait.Since) &&
+		d.config.ModifiedAt.Before(d.began)
 	clockWentBack := wait.Since.After(d.began)
 	if !reloaded && !editedWhileDown && !clockWentBack {
 		return wait

@@ -83,7 +83,11 @@ func (d *detection) addAttempt(source fact.Source, target string, began time.Tim
 
 func (d *detection) skip(source fact.Source, target, why, remedy string) {
 	d.attempts = append(d.attempts, fact.Attempt{
-		Source: source, Target: target, Outcome: fact.Skipped, At: time.Now(), Problem: fact.Problem{Cause: why, Remedy: remedy},
+		Source:  source,
+		Target:  target,
+		Outcome: fact.Skipped,
+		At:      time.Now(),
+		Problem: fact.Problem{Cause: why, Remedy: remedy},
 	})
 }
 

@@ -31,7 +31,9 @@ func forcedChoice(name string) fact.Choice {
 }
 
 func keptChoice(name string, source fact.Source) fact.Choice {
-	return fact.Choice{Name: name, Why: "the source " + source.Shown().String() + " showed it when it last answered", Source: source}
+	return fact.Choice{
+		Name: name, Why: "the source " + source.Shown().String() + " showed it when it last answered", Source: source,
+	}
 }
 
 // identify is a pure function of the evidence, the entries of the sources that
@@ -67,7 +69,12 @@ func (d *detection) identify(kept fact.Memory, forced string) identity {
 	}
 	if id.provider.Name == "" {
 		e.Provider = cmp.Or(id.cloudChoice.Name, fact.Generic)
-		id.provider = fact.Choice{Name: e.Provider, Why: "there is no sign of a known kind of cluster", Source: id.cloudChoice.Source, Fallback: true}
+		id.provider = fact.Choice{
+			Name:     e.Provider,
+			Why:      "there is no sign of a known kind of cluster",
+			Source:   id.cloudChoice.Source,
+			Fallback: true,
+		}
 		id.distribution = d.plain(e.Provider)
 	}
 	return id
@@ -91,7 +98,8 @@ func (d *detection) applyDistribution(id *identity) {
 	if dist.Local {
 		id.noCloud = dist.Name + " hides the machine that it runs on"
 	} else if match := dist.NoCloud.Find(e); match.Found() {
-		id.noCloud, source = "this "+dist.Name+" node is outside the cloud that keeps its cluster's record", cmp.Or(match.Source, source)
+		id.noCloud = "this " + dist.Name + " node is outside the cloud that keeps its cluster's record"
+		source = cmp.Or(match.Source, source)
 	}
 	if id.noCloud != "" {
 		id.setCloud(nil, fact.Choice{Why: id.noCloud, Source: source})
@@ -117,8 +125,11 @@ func (d *detection) applyDistribution(id *identity) {
 }
 
 // findDistribution returns the first in the table that the evidence shows, or that a pending source showed.
-func (d *detection) findDistribution(e *platform.Evidence, kept fact.Memory, forced string) (platform.Distribution, fact.Choice) {
-	if i := slices.IndexFunc(d.Distributions, func(dist platform.Distribution) bool { return dist.Name == forced }); i >= 0 {
+func (d *detection) findDistribution(
+	e *platform.Evidence, kept fact.Memory, forced string,
+) (platform.Distribution, fact.Choice) {
+	i := slices.IndexFunc(d.Distributions, func(dist platform.Distribution) bool { return dist.Name == forced })
+	if i >= 0 {
 		return d.Distributions[i], forcedChoice(forced)
 	}
 	shownBy := map[string]fact.Source{}
@@ -143,7 +154,9 @@ func (d *detection) isOverruled(dist platform.Distribution, match platform.Match
 		return false
 	}
 	inCluster := e.Token != platform.Token{} || d.Kubeconfig != ""
-	return inCluster || slices.ContainsFunc(d.Clouds, func(c platform.Cloud) bool { return c.Name != dist.Cloud && c.Firmware.In(e) })
+	return inCluster || slices.ContainsFunc(d.Clouds, func(c platform.Cloud) bool {
+		return c.Name != dist.Cloud && c.Firmware.In(e)
+	})
 }
 
 // findCloud tries each kind of sign on every cloud before the next kind.
@@ -151,7 +164,8 @@ func (d *detection) findCloud(e *platform.Evidence, kept fact.Memory) (*platform
 	signs := []func(c *platform.Cloud) platform.Match{
 		func(c *platform.Cloud) platform.Match { return c.Firmware.Find(e) },
 		func(c *platform.Cloud) platform.Match {
-			return matchIf(c.ProviderID.Matches(e.Node.ProviderID), fact.Node, "the Node's providerID has this cloud's form")
+			return matchIf(c.ProviderID.Matches(e.Node.ProviderID), fact.Node,
+				"the Node's providerID has this cloud's form")
 		},
 		func(c *platform.Cloud) platform.Match { return c.NodeMarker.Find(e) },
 		func(c *platform.Cloud) platform.Match { return c.ConfigMarker.Find(e) },

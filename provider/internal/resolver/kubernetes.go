@@ -26,16 +26,20 @@ func (d *detection) readNode(ctx context.Context) {
 	defer cancel()
 	began := time.Now()
 	// Guarded because a kubeconfig's credential plugin ignores the context.
-	node, err := fetch.Guarded(ctx, &d.kubeGuard, func() (platform.Node, error) { return d.kube.Node(ctx, &d.calls, name) })
+	node, err := fetch.Guarded(ctx, &d.kubeGuard, func() (platform.Node, error) {
+		return d.kube.Node(ctx, &d.calls, name)
+	})
 	d.pending[fact.Node] = d.addAttempt(fact.Node, "nodes "+name, began, d.failIfSeenBefore(fact.Node, err)).Failed()
-	d.evidence.Node, d.evidence.NodeSeen = node, node.Name != "" || d.pending[fact.Node] && d.kept[fact.Node].Kind == plainNode
+	d.evidence.Node = node
+	d.evidence.NodeSeen = node.Name != "" || d.pending[fact.Node] && d.kept[fact.Node].Kind == plainNode
 	d.evidence.NodeKind = d.NodeKind(&d.evidence)
 	if node.Name != "" {
 		d.evidence.NodeKind = cmp.Or(d.evidence.NodeKind, plainNode)
 	}
 }
 
-// plainNode is the kind of a Node that has been read and is of no special kind. It keeps a weak sign from counting during an outage.
+// plainNode is the kind of a Node that has been read and is of no special kind. It keeps a weak sign from
+// counting during an outage.
 const plainNode = "plain"
 
 func (d *detection) readObject(ctx context.Context) {

@@ -127,7 +127,9 @@ func (d *detection) addChoices(news fact.Memory) {
 // withClaims adds a candidate's values to an entry. Among those of one rank, the earlier wins.
 func withClaims(entry fact.Entry, c platform.Candidate, now time.Time) fact.Entry {
 	for f := range fact.NumFields {
-		taken := slices.ContainsFunc(entry.Claims, func(other fact.Claim) bool { return other.Field == f && other.Rank == c.Rank })
+		taken := slices.ContainsFunc(entry.Claims, func(other fact.Claim) bool {
+			return other.Field == f && other.Rank == c.Rank
+		})
 		if c.Values[f] != "" && !taken {
 			entry.Claims = append(entry.Claims, fact.Claim{Field: f, Value: c.Values[f], Rank: c.Rank, Seen: now})
 		}

@@ -22,7 +22,9 @@ type reply struct {
 }
 
 func (d *detection) ask(ctx context.Context, ask platform.AskFunc, ipv6 string) reply {
-	client := fetch.Client{Transport: d.local(ipv6, nil), Method: fact.ViaMetadata, Timeout: d.MetadataTimeout, Calls: &d.calls}
+	client := fetch.Client{
+		Transport: d.local(ipv6, nil), Method: fact.ViaMetadata, Timeout: d.MetadataTimeout, Calls: &d.calls,
+	}
 	session, e, began := fetch.NewSession(client, d.endpoint), d.id.evidence, time.Now()
 	answer, err := fetch.Guarded(ctx, &d.metadataGuard, func() (platform.Answer, error) { return ask(ctx, e, session) })
 	return reply{session: session, answer: answer, err: err, began: began, took: time.Since(began)}
@@ -110,7 +112,8 @@ func lostKey(before fact.Entry, now fact.Values, kind string) error {
 		return nil
 	}
 	return fact.Fail(fact.BadReply, "the reply lacks the %s, which it had before", lost).
-		WithRemedy("Wait for the service to recover: the exporter keeps the last value and asks again. If it is gone for good, delete the state file and restart.")
+		WithRemedy("Wait for the service to recover: the exporter keeps the last value and asks again. " +
+			"If it is gone for good, delete the state file and restart.")
 }
 
 func (d *detection) takeReply(r reply) {

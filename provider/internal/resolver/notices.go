@@ -20,14 +20,17 @@ func (d *detection) noticeSource() *fact.NoticeSource {
 	if !d.Notices || c == nil || c.Notices == nil || id.hostHidden || id.cloudChoice.Name != c.Name {
 		return nil
 	}
-	source := &fact.NoticeSource{Name: c.Name, Kinds: c.Notices.Kinds, Interval: max(d.NoticesInterval, minNoticesInterval)}
+	source := &fact.NoticeSource{
+		Name: c.Name, Kinds: c.Notices.Kinds, Interval: max(d.NoticesInterval, minNoticesInterval),
+	}
 	noService := c.NoService.Find(e)
 	switch {
 	case c.Notices.Unavailable.In(e), noService.Found() && noService.Source != fact.Environment:
 		return nil
 	case noService.Found(), d.MetadataProbe == probeNever:
 		source.Poll = func(context.Context) (fact.Poll, error) {
-			return fact.Poll{}, fact.Fail(fact.Denied, "the metadata service may not be asked: %s", cmp.Or(noService.Why, "--metadata.probe is never")).
+			return fact.Poll{}, fact.Fail(fact.Denied, "the metadata service may not be asked: %s",
+				cmp.Or(noService.Why, "--metadata.probe is never")).
 				WithRemedy("Allow the metadata service, or drop --notices.")
 		}
 	default:
@@ -49,7 +52,8 @@ func (r *Resolver) newPoll(c *platform.Cloud, e *platform.Evidence) func(context
 		}
 		p := *withUnreachableHint(fact.ProblemOf(err), c, e)
 		p.Reason = cmp.Or(p.Reason, fact.BadReply) // a 404 that does not mean "nothing is pending"
-		p.Remedy = cmp.Or(p.Remedy, "Let the exporter reach the metadata service: check "+obstacles(e.InPod)+" and --metadata.timeout. Or drop --notices.")
+		p.Remedy = cmp.Or(p.Remedy, "Let the exporter reach the metadata service: check "+
+			obstacles(e.InPod)+" and --metadata.timeout. Or drop --notices.")
 		return notices, &p
 	}
 }

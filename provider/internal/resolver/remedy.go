@@ -10,23 +10,30 @@ import (
 func (d *detection) usualRemedy(source fact.Source, reason fact.Reason) string {
 	switch {
 	case reason == fact.Throttled && source == fact.CloudAPI:
-		return "The exporter backs off and asks only until it has the value. Setting the value with its flag avoids the call."
+		return "The exporter backs off and asks only until it has the value. " +
+			"Setting the value with its flag avoids the call."
 	case reason == fact.Throttled, reason == fact.ServerError:
 		service := map[fact.Method]string{
-			fact.ViaMetadata: "metadata service", fact.ViaKubernetes: "Kubernetes API", fact.ViaCloudAPI: "cloud's API",
+			fact.ViaMetadata:   "metadata service",
+			fact.ViaKubernetes: "Kubernetes API",
+			fact.ViaCloudAPI:   "cloud's API",
 		}[source.Method()]
-		return "Wait for the " + service + " to recover: the exporter keeps its labels and asks again, at growing intervals."
+		return "Wait for the " + service +
+			" to recover: the exporter keeps its labels and asks again, at growing intervals."
 	case source.Method() == fact.ViaKubernetes:
 		return kubernetesRemedy(reason, d.evidence.InPod)
 	case source == fact.Metadata && reason == fact.Denied:
-		return "Check that the metadata service is enabled for this machine, and that no filter in front of it refuses the exporter."
+		return "Check that the metadata service is enabled for this machine, " +
+			"and that no filter in front of it refuses the exporter."
 	case source == fact.Metadata && reason == fact.BadReply:
 		return "Check what answers at the metadata address. If this machine is not on that cloud, set --cloud-provider."
 	case source == fact.Metadata:
-		return "Let the exporter reach the metadata service: check " + obstacles(d.evidence.InPod) + " and --metadata.timeout. " +
+		return "Let the exporter reach the metadata service: check " +
+			obstacles(d.evidence.InPod) + " and --metadata.timeout. " +
 			"To do without it, set --metadata.probe=never."
 	case source == fact.CloudAPI:
-		return "Check the proxy and the firewall between this machine and the API. To do without it, set --no-cloud-api."
+		return "Check the proxy and the firewall between this machine and the API. To do without it, " +
+			"set --no-cloud-api."
 	default:
 		return "Correct the value where it is set, or override it with its flag."
 	}

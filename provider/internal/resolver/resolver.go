@@ -185,7 +185,9 @@ func (r *Resolver) Complete(added *fact.Snapshot, current config.State) *fact.Sn
 	s.Warnings, s.HasHistory = slices.Clone(current.Warnings), true
 
 	custom := s.Memory[fact.Custom]
-	custom.Claims = slices.DeleteFunc(slices.Clone(custom.Claims), func(c fact.Claim) bool { return current.Overrides[c.Field] != "" })
+	custom.Claims = slices.DeleteFunc(slices.Clone(custom.Claims), func(c fact.Claim) bool {
+		return current.Overrides[c.Field] != ""
+	})
 	s.Memory = maps.Clone(s.Memory)
 	s.Memory[fact.Custom] = custom
 	s.Memory[fact.Override] = withClaims(fact.Entry{}, platform.Candidate{Values: current.Overrides}, s.At)

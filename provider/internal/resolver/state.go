@@ -96,14 +96,17 @@ func (d *detection) save(ctx context.Context, s *fact.Snapshot) history {
 	next := d.past
 	next.firmware, next.config = d.evidence.Firmware, d.config.Loaded
 	next.state = state{Version: stateVersion, Machine: d.machine(), Sources: maps.Clone(d.memory)}
-	maps.DeleteFunc(next.Sources, func(source fact.Source, entry fact.Entry) bool { return !canBeSaved(source) || entry.IsEmpty() })
+	maps.DeleteFunc(next.Sources, func(source fact.Source, entry fact.Entry) bool {
+		return !canBeSaved(source) || entry.IsEmpty()
+	})
 	if d.file == nil {
 		return next
 	}
 
 	if d.moved {
 		next.fileOwned = false
-		s.Warnings = append(s.Warnings, d.file.aboutAnotherMachine("a source gives another cloud, account, region, zone or instance"))
+		s.Warnings = append(s.Warnings,
+			d.file.aboutAnotherMachine("a source gives another cloud, account, region, zone or instance"))
 	}
 	if s.Success() {
 		next.fileRead, next.fileOwned = true, true
