@@ -59,6 +59,14 @@ func worstCases() []worstCase {
 		{name: "400 requests with unfinished headers", machine: p["eks"], crowd: 400, request: "GET /metrics HTTP/1.1\r\n" + repeat(2200, "%x:\r\n")},
 		{name: "300 requests whose body never comes", machine: p["eks"], crowd: 300, request: "GET /metrics HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\n\r\n"},
 		{name: "1,500 TLS connections, no password", machine: p["eks"], crowd: 1500, request: "GET /metrics HTTP/1.1\r\nHost: a\r\n\r\n", tls: true},
+		{
+			name: "100 URLs, 300 clients that do not read", machine: p["eks"],
+			prepare: func(w *fake.World) []string {
+				urls := repeat(100, "- https://127.0.0.1:1/%0230d\n")
+				return []string{"--config.file=" + w.Write("config.yml", "connectivity_urls:\n"+urls)}
+			},
+			crowd: 300, request: strings.Repeat("GET /explain?format=json HTTP/1.1\r\nHost: a\r\n\r\n", 100),
+		},
 		{name: "kubeadm-config, 2,000 duplicate keys", machine: kubeadm(strings.Repeat("k: v\n", 2000))},
 		{name: "kubeadm-config of 3.5 MB", machine: kubeadm(strings.Repeat("- 10.0.0.1\n", 290_000))},
 		{name: "kubeadm-config of 7 MB", machine: kubeadm(strings.Repeat("- 10.0.0.1\n", 600_000))},
