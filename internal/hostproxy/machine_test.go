@@ -189,7 +189,7 @@ func (m *machine) planSet(url, roots string) (*Plan, error) {
 }
 
 func (m *machine) set(roots string) error { return m.apply(m.planSet(siteURL, roots)) }
-func (m *machine) undo() error                 { return m.apply(m.host().PlanUndo(m.t.Context())) }
+func (m *machine) undo() error            { return m.apply(m.host().PlanUndo(m.t.Context())) }
 
 func (m *machine) must(err error) {
 	m.t.Helper()
