@@ -43,9 +43,13 @@ linters:
             - {pkg: github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app, desc: imports go only one way}
             - {pkg: github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config, desc: imports go only one way}
         hostproxy:
-          files: [$all, "!**/internal/app/**", "!$test"]
+          files: ["**/cmd/host-proxy/**", "!$test"]
           deny:
-            - {pkg: github.com/cloud-provider-exporter/cloud_provider_exporter/internal/hostproxy, desc: only the command host-proxy changes the host}
+            - {pkg: github.com/aws, desc: host-proxy links no cloud SDK}
+            - {pkg: github.com/Azure, desc: host-proxy links no cloud SDK}
+            - {pkg: k8s.io, desc: host-proxy links no client-go}
+            - {pkg: github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto, desc: it links the SDKs}
+            - {pkg: github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app, desc: it links the SDKs}
         policy:
           files: ["**/provider/internal/resolver/**", "**/provider/internal/platform/**", "!$test"]
           deny:

@@ -5,6 +5,8 @@ repository:
 build:
   binaries:
     - name: cloud_provider_exporter
+    - name: host-proxy
+      path: ./cmd/host-proxy
   flags: -trimpath
   ldflags: |
     -s -w

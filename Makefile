@@ -20,7 +20,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 .PHONY: build test race lint e2e fuzz demo bench bench-rules release dist packages image licenses generate
 
 build:
-	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o $(NAME) .
+	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o ./ . ./cmd/host-proxy
 
 test:
 	go test ./...
@@ -38,7 +38,7 @@ lint:
 	env actionlint
 
 e2e:
-	go test -tags e2e -count=1 -timeout 40m -v ./internal/test/e2e
+	go test -tags e2e -count=1 -timeout 60m -parallel 4 -v ./internal/test/e2e
 	cd packaging && go test -tags e2e -count=1 ./...
 
 fuzz:

@@ -21,6 +21,7 @@ import (
 	"github.com/prometheus/common/version"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
@@ -45,7 +46,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	process := app.Process{Host: host, Stdout: os.Stdout, Stderr: os.Stderr, Hangups: hangups}
 	if runtime.GOOS == "linux" {
-		process = process.OnLinux()
+		process.ConfigDir = config.DefaultDir
 	}
 	code := app.Run(ctx, os.Args[1:], process)
 	stop()

@@ -48,7 +48,7 @@ func (r *release) linuxPlatforms() []platform {
 	return slices.DeleteFunc(slices.Clone(r.platforms), func(p platform) bool { return p.os != "linux" })
 }
 
-// binary returns where compile puts the program.
+// binary returns where compile puts the exporter.
 func (r *release) binary(p platform) string {
 	if p.os == "windows" {
 		return filepath.Join(r.scratch, p.String(), program+".exe")
@@ -56,11 +56,26 @@ func (r *release) binary(p platform) string {
 	return filepath.Join(r.scratch, p.String(), program)
 }
 
-func (r *release) compile(p platform) error {
+// hostProxy returns where compile puts that program, which is only for Linux.
+func (r *release) hostProxy(p platform) string {
+	return filepath.Join(r.scratch, p.String(), hostProxy)
+}
+
+// commands returns the Go packages of a platform's programs.
+func (p platform) commands() []string {
+	if p.os == "linux" {
+		return []string{".", "./cmd/" + hostProxy}
+	}
+	return []string{"."}
+}
+
+func (r *release) compile(p platform, commands ...string) error {
 	// The same variables that the Makefile and .promu.yml set.
 	ldflags := fmt.Sprintf("-s -w %[1]s.Version=%s %[1]s.Revision=%[3]s %[1]s.Branch=%[4]s %[1]s.BuildDate=%[5]s",
 		"-X github.com/prometheus/common/version", r.version, r.revision, r.branch, r.date.Format("20060102-15:04:05"))
-	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags", ldflags, "-o", r.binary(p), ".")
+	dir := filepath.Dir(r.binary(p)) + string(filepath.Separator)
+	args := append([]string{"build", "-trimpath", "-buildvcs=false", "-ldflags", ldflags, "-o", dir}, commands...)
+	cmd := exec.Command("go", args...)
 	cmd.Env, cmd.Stderr = p.environ(), os.Stderr
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("building for %s: %w", p, err)

@@ -19,15 +19,16 @@ func (r *release) dist() error {
 			"examples/chart/files/rules.yml", "examples/chart/files/dashboard.json",
 		}
 		if p.os == "linux" {
-			files = append(files, "examples/systemd/"+program+".service")
+			files = append(files, "examples/systemd/"+program+".service", linuxFiles+hostProxy+".1")
+			c.add(path.Join(dir, hostProxy), 0o755, r.hostProxy(p))
 		}
 		if p.os == "windows" {
-			// The script runs the Linux build in the VM of AKS Edge Essentials.
+			// The script runs host-proxy in the VM of AKS Edge Essentials.
 			files = append(files, "packaging/windows/Set-AksEdgeProxy.ps1")
-			if err := r.compile(aksEdgeVM()); err != nil {
+			if err := r.compile(aksEdgeVM(), "./cmd/"+hostProxy); err != nil {
 				return err
 			}
-			c.add(path.Join(dir, program+"-"+aksEdgeVM().String()), 0o755, r.binary(aksEdgeVM()))
+			c.add(path.Join(dir, hostProxy+"-"+aksEdgeVM().String()), 0o755, r.hostProxy(aksEdgeVM()))
 		}
 		c.add(path.Join(dir, licensesName), 0o644, r.licenses())
 		for _, file := range files {

@@ -55,7 +55,7 @@ type linkedPackage struct {
 func linkedPackages(p platform) ([]linkedPackage, error) {
 	const format = `{{if .Standard}}{{context.GOROOT}}|Go's standard library|{{context.GOROOT}}` +
 		`{{else if not .Module.Main}}{{.Dir}}|{{.Module.Path}} {{.Module.Version}}|{{.Module.Dir}}{{end}}`
-	cmd := exec.Command("go", "list", "-deps", "-f", format, ".")
+	cmd := exec.Command("go", append([]string{"list", "-deps", "-f", format}, p.commands()...)...)
 	cmd.Env, cmd.Stderr = p.environ(), os.Stderr
 	out, err := cmd.Output()
 	var packages []linkedPackage

@@ -20,7 +20,8 @@ import (
 )
 
 const (
-	program = "cloud_provider_exporter"
+	program   = "cloud_provider_exporter"
+	hostProxy = "host-proxy"
 	// packageName also names the image and the chart.
 	packageName = "cloud-provider-exporter"
 	summary     = "Prometheus exporter that says where each node runs"
@@ -93,7 +94,7 @@ func (r *release) make(targets []string) (err error) {
 		return errors.Join(err, r.write(licensesName, text))
 	}
 	for _, p := range r.platforms {
-		if err := r.compile(p); err != nil {
+		if err := r.compile(p, p.commands()...); err != nil {
 			return err
 		}
 	}

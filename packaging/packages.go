@@ -66,16 +66,19 @@ func (r *release) packages() error {
 // prepareFiles writes the files that differ in a package from their source.
 func (r *release) prepareFiles() error {
 	unit, unitErr := os.ReadFile("examples/systemd/" + program + ".service")
-	manual, manualErr := os.ReadFile(linuxFiles + program + ".1")
-	manual, compressErr := compress(manual, gzip.BestCompression)
 	changelog, changelogErr := compress(
 		fmt.Appendf(nil, "%s (%s) stable; urgency=medium\n\n  * See %s/blob/main/CHANGELOG.md\n\n -- %s  %s\n",
 			packageName, r.version, homepage, maintainer, r.date.Format(time.RFC1123Z)), gzip.BestCompression)
-	return errors.Join(unitErr, manualErr, compressErr, changelogErr,
+	return errors.Join(unitErr, changelogErr, r.prepareManual(program), r.prepareManual(hostProxy),
 		os.WriteFile(filepath.Join(r.scratch, "unit"),
 			bytes.ReplaceAll(unit, []byte("/usr/local/bin/"), []byte("/usr/bin/")), 0o600),
-		os.WriteFile(filepath.Join(r.scratch, "manual.gz"), manual, 0o600),
 		os.WriteFile(filepath.Join(r.scratch, "changelog.gz"), changelog, 0o600))
+}
+
+func (r *release) prepareManual(name string) error {
+	manual, readErr := os.ReadFile(linuxFiles + name + ".1")
+	manual, compressErr := compress(manual, gzip.BestCompression)
+	return errors.Join(readErr, compressErr, os.WriteFile(filepath.Join(r.scratch, name+".1.gz"), manual, 0o600))
 }
 
 func (r *release) describe(p platform) *nfpm.Info {
@@ -95,7 +98,9 @@ func (r *release) describe(p platform) *nfpm.Info {
 			r.file("/etc/default/"+program, 0o644, linuxFiles+"default", files.TypeConfigNoReplace),
 			r.file("/etc/"+program, 0o755, "", files.TypeDir),
 			r.file("/etc/"+program+"/config.yml", 0o644, "examples/config.yml", files.TypeConfigNoReplace),
-			r.file("/usr/share/man/man1/"+program+".1.gz", 0o644, filepath.Join(r.scratch, "manual.gz"), ""),
+			r.file("/usr/share/man/man1/"+program+".1.gz", 0o644, filepath.Join(r.scratch, program+".1.gz"), ""),
+			r.file("/usr/bin/"+hostProxy, 0o755, r.hostProxy(p), ""),
+			r.file("/usr/share/man/man1/"+hostProxy+".1.gz", 0o644, filepath.Join(r.scratch, hostProxy+".1.gz"), ""),
 			r.file(shared, 0o755, "", files.TypeDir),
 			r.file(shared+"rules.yml", 0o644, "examples/chart/files/rules.yml", ""),
 			r.file(shared+"dashboard.json", 0o644, "examples/chart/files/dashboard.json", ""),

@@ -14,7 +14,7 @@ import (
 	"github.com/prometheus/common/version"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/connectivity"
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/hostproxy"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/flags"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
@@ -31,16 +31,8 @@ type Process struct {
 	Hangups        <-chan os.Signal
 	// ConfigDir, if not empty, has the default config.yml and proxy.env.
 	ConfigDir string
-	// ThisHost returns the machine that host-proxy changes. With nil, that command is refused.
-	ThisHost func() (hostproxy.Host, error)
 	// logHandler, if not nil, replaces the log on stderr.
 	logHandler func(promslog.Config) slog.Handler
-}
-
-// OnLinux returns p with the default files and the real machine. Tests leave it out, and so touch neither.
-func (p Process) OnLinux() Process {
-	p.ConfigDir, p.ThisHost = DefaultConfigDir, hostproxy.ThisHost
-	return p
 }
 
 func (p Process) logger(config promslog.Config) *slog.Logger {
@@ -54,6 +46,8 @@ func (p Process) logger(config promslog.Config) *slog.Logger {
 // usageError is a wrong flag or file.
 type usageError struct{ error }
 
+func (e usageError) Unwrap() error { return e.error }
+
 // errReported is a failure that the output or the log already shows.
 var errReported = errors.New("failed")
 
@@ -63,7 +57,7 @@ var errNoURL = errors.New("there is no URL to check: give --connectivity.url, " 
 // Run carries out a command line, without the program's name, and returns the exit status.
 func Run(ctx context.Context, args []string, p Process) int {
 	err := run(ctx, args, p)
-	if err == nil || errors.Is(err, ErrAnswered) {
+	if err == nil || errors.Is(err, flags.ErrAnswered) {
 		return exitOK
 	}
 	if !errors.Is(err, errReported) {
@@ -77,17 +71,10 @@ func Run(ctx context.Context, args []string, p Process) int {
 
 func run(ctx context.Context, args []string, p Process) error {
 	flags, err := ParseFlags(args, p.Host, p.Stdout)
-	if errors.Is(err, ErrAnswered) {
-		return err
-	} else if err != nil {
+	if err != nil {
 		return usageError{err}
 	}
 	flags.useDefaultFiles(p.ConfigDir)
-	if flags.Command == CommandHostProxyShow || flags.Command == CommandHostProxySet ||
-		flags.Command == CommandHostProxyUndo {
-		return runHostProxy(ctx, flags, p)
-	}
-
 	if err := CheckWebConfig(*flags.Web.WebConfigFile); err != nil {
 		return usageError{err}
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
@@ -21,28 +20,20 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/flags"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/auto"
 )
-
-// DefaultConfigDir is Process.ConfigDir on Linux.
-const DefaultConfigDir = "/etc/" + Name
-
-// ErrAnswered means that the help or the version has been printed, and the program should exit.
-var ErrAnswered = errors.New("help or version printed")
 
 // Command is what the command line asks for.
 type Command string
 
 // The commands. CommandCheckConfig is the flag --config.check, with any command.
 const (
-	CommandServe         Command = "serve"
-	CommandDetect        Command = "detect"
-	CommandCheck         Command = "check"
-	CommandHostProxyShow Command = "host-proxy show"
-	CommandHostProxySet  Command = "host-proxy set"
-	CommandHostProxyUndo Command = "host-proxy undo"
-	CommandCheckConfig   Command = "--config.check"
+	CommandServe       Command = "serve"
+	CommandDetect      Command = "detect"
+	CommandCheck       Command = "check"
+	CommandCheckConfig Command = "--config.check"
 )
 
 // Flags is a parsed command line.
@@ -58,7 +49,6 @@ type Flags struct {
 	Web     *web.FlagConfig
 	Log     promslog.Config
 
-	hostProxy             hostProxyFlags
 	checkConfig, cloudAPI bool
 	// These are set if the flag was given, even as "", which turns the default file off.
 	gaveConfigFile, gaveProxyFile bool
@@ -70,16 +60,13 @@ type Flags struct {
 func ParseFlags(args []string, host provider.Host, stdout io.Writer) (*Flags, error) {
 	f := Flags{Settings: auto.Settings{Host: host}}
 	cli := kingpin.New(Name, "Says where this node runs, and how it knows.")
-	answered := false
-	cli.UsageWriter(stdout).Terminate(func(int) { answered, cli = true, cli.UsageWriter(io.Discard) })
 	useHelpTemplate(cli)
 	cli.Version(version.Print(Name)).HelpFlag.Short('h')
 
 	cli.Command("serve", "Serve the metrics. This is the default.").Default()
 	addDetect(cli.Command("detect", "Detect once and print the result. Exits 1 if the detection fails."), &f.Output)
-	addFormat(cli.Command("check", "Try each connectivity URL once through the proxy. Exits 1 if one fails."),
-		&f.Output, "text", "json")
-	addHostProxy(cli, &f)
+	flags.Output(cli.Command("check", "Try each connectivity URL once through the proxy. Exits 1 if one fails."),
+		&f.Output.Format, "text", "json")
 
 	addOverrides(cli, &f.Settings)
 	addDetection(cli, &f)
@@ -87,12 +74,9 @@ func ParseFlags(args []string, host provider.Host, stdout io.Writer) (*Flags, er
 	addWeb(cli, &f)
 	promslogflag.AddFlags(cli, &f.Log)
 
-	command, err := cli.Parse(args)
-	switch {
-	case answered:
-		return nil, ErrAnswered
-	case err != nil:
-		return nil, withPointerToHelp(err)
+	command, err := flags.Parse(cli, args, stdout)
+	if err != nil {
+		return nil, err
 	}
 	f.Command = Command(command)
 	if f.checkConfig {
@@ -119,9 +103,8 @@ func (f *Flags) useDefaultFiles(dir string) {
 	if _, err := os.Stat(dir); err != nil {
 		return
 	}
-	configFile := filepath.Join(dir, "config.yml")
-	if _, err := os.Stat(configFile); !f.gaveConfigFile && !errors.Is(err, fs.ErrNotExist) {
-		f.Settings.ConfigFile = configFile
+	if !f.gaveConfigFile {
+		f.Settings.ConfigFile = config.DefaultConfigFile(dir)
 	}
 	if !f.gaveProxyFile {
 		f.Settings.ProxyFile, f.Settings.ProxyFileIsOptional = filepath.Join(dir, "proxy.env"), true
@@ -134,19 +117,10 @@ func validPort(address, port string) bool {
 }
 
 func addDetect(detect *kingpin.CmdClause, o *Output) {
-	addFormat(detect, o, explain.Formats()...)
-	parsed(detect.Flag("field", "Print only this value, such as region. Exits 1 if it is empty.").PlaceHolder("NAME"),
-		choose(&o.Field, explain.ValueNames()))
-	addOutputFile(detect, o)
-}
-
-func addFormat(command *kingpin.CmdClause, o *Output, formats ...string) {
-	oneOf(command.Flag("output", "The format of the result: "+strings.Join(formats, ", ")+"."), &o.Format, formats...)
-}
-
-func addOutputFile(command *kingpin.CmdClause, o *Output) {
-	command.Flag("output.file", "Replace this file atomically instead of printing. - prints.").
-		PlaceHolder("FILE").StringVar(&o.File)
+	flags.Output(detect, &o.Format, explain.Formats()...)
+	flags.Parsed(detect.Flag("field", "Print only this value, such as region. Exits 1 if it is empty.").PlaceHolder("NAME"),
+		flags.Choose(&o.Field, explain.ValueNames()))
+	flags.OutputFile(detect, &o.File)
 }
 
 func addOverrides(cli *kingpin.Application, s *auto.Settings) {
@@ -163,13 +137,13 @@ func addOverrides(cli *kingpin.Application, s *auto.Settings) {
 func addDetection(cli *kingpin.Application, f *Flags) {
 	s := &f.Settings
 	cli.Flag("node-name", "The name of this Kubernetes node. ($NODE_NAME)").PlaceHolder("NAME").StringVar(&s.NodeName)
-	duration(cli.Flag("cache.ttl", "How long a result is served before a scrape refreshes it. At least 1s."),
+	flags.Duration(cli.Flag("cache.ttl", "How long a result is served before a scrape refreshes it. At least 1s."),
 		&f.TTL, fact.DefaultTTL, 0)
-	duration(cli.Flag("detection.timeout", "The limit on one whole detection, and on one connectivity check."),
+	flags.Duration(cli.Flag("detection.timeout", "The limit on one whole detection, and on one connectivity check."),
 		&s.DetectionTimeout, fact.DefaultTimeout, 1)
-	duration(cli.Flag("metadata.timeout", "The limit on one request to a metadata service."),
+	flags.Duration(cli.Flag("metadata.timeout", "The limit on one request to a metadata service."),
 		&s.MetadataTimeout, fact.DefaultMetadataTimeout, 1)
-	oneOf(cli.Flag("metadata.probe",
+	flags.OneOf(cli.Flag("metadata.probe",
 		"When to ask a metadata service: auto (if evidence points to its cloud), always or never."),
 		&s.MetadataProbe, "auto", "always", "never")
 	cli.Flag("metadata.endpoint", "Send every request for a metadata service to this base URL.").
@@ -188,46 +162,40 @@ func addDetection(cli *kingpin.Application, f *Flags) {
 	cli.Flag("azure.resource-manager-endpoint",
 		"Resource Manager's URL, from which login and audience are discovered.").
 		PlaceHolder("URL").StringVar(&s.AzureResourceManagerEndpoint)
-	repeated(cli.Flag("tags.allow", "Export the machine's tags with these keys. Repeatable, or with commas.").
+	flags.Repeated(cli.Flag("tags.allow", "Export the machine's tags with these keys. Repeatable, or with commas.").
 		PlaceHolder("KEY"), func(text string) error {
 		s.Tags = append(s.Tags, strings.Split(text, ",")...)
 		return nil
 	})
 	cli.Flag("notices", "Poll for interruption and maintenance notices. This changes how Azure and GCE behave.").
 		BoolVar(&s.Notices)
-	duration(cli.Flag("notices.interval", "The time between polls for notices. At least 1s."),
+	flags.Duration(cli.Flag("notices.interval", "The time between polls for notices. At least 1s."),
 		&s.NoticesInterval, fact.DefaultNoticesInterval, 1)
 	cli.Flag("metrics.prefix-labels", "Name three labels cloud_cluster, cloud_region and cloud_zone.").
 		BoolVar(&f.PrefixLabels)
 }
 
 func addFiles(cli *kingpin.Application, f *Flags) {
-	lastOf(cli.Flag("config.file", "A YAML file of settings. Reloaded when it changes. "+
-		"On Linux the default is "+DefaultConfigDir+"/config.yml, if it exists.").
+	flags.LastOf(cli.Flag("config.file", "A YAML file of settings. Reloaded when it changes. "+
+		"On Linux the default is "+config.DefaultDir+"/config.yml, if it exists.").
 		IsSetByUser(&f.gaveConfigFile).PlaceHolder("FILE"), &f.Settings.ConfigFile)
-	lastOf(cli.Flag("state.file", "Keep the result in this file, so that labels survive a restart during an outage.").
+	flags.LastOf(cli.Flag("state.file", "Keep the result in this file, so that labels survive a restart during an outage.").
 		PlaceHolder("FILE"), &f.Settings.StateFile)
 	cli.Flag("config.check", "Check every file, say which proxy applies, send nothing, and exit.").
 		BoolVar(&f.checkConfig)
-	lastOf(cli.Flag("proxy.file",
+	flags.LastOf(cli.Flag("proxy.file",
 		"An environment file, systemd drop-in or aksedge-config.json that sets the proxy. Reloaded when it changes. "+
-			"On Linux the default is "+DefaultConfigDir+"/proxy.env, if it exists.").
+			"On Linux the default is "+config.DefaultDir+"/proxy.env, if it exists.").
 		IsSetByUser(&f.gaveProxyFile).PlaceHolder("FILE"), &f.Settings.ProxyFile)
 	cli.Flag("tls.ca-file",
 		"Extra CA certificates for cloud APIs, sign-in, proxies and checks. Reloaded when it changes.").
 		PlaceHolder("FILE").StringVar(&f.Settings.CAFile)
-	repeated(cli.Flag("connectivity.url", "An https URL that must be reachable. Repeatable.").PlaceHolder("URL"),
-		func(text string) (err error) {
-			if strings.TrimSpace(text) != "" {
-				f.Targets, err = config.AddTarget(f.Targets, text)
-			}
-			return err
-		})
+	flags.ConnectivityURL(cli.Flag, &f.Targets)
 }
 
 func addWeb(cli *kingpin.Application, f *Flags) {
 	f.Web = kingpinflag.AddFlags(cli, ":19637")
-	parsed(cli.Flag("web.telemetry-path", "Where the metrics are served.").Default("/metrics"),
+	flags.Parsed(cli.Flag("web.telemetry-path", "Where the metrics are served.").Default("/metrics"),
 		func(path string) error {
 			f.Routes.TelemetryPath = path
 			return CheckTelemetryPath(path)

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -57,19 +56,10 @@ func uses(command Command, flag string) bool {
 	case CommandDetect:
 		return !strings.HasPrefix(flag, "web.") &&
 			!slices.Contains([]string{"cache.ttl", "notices.interval", "config.check", "version"}, flag)
-	case CommandCheck, CommandHostProxySet:
+	case CommandCheck:
 		return slices.Contains(
 			[]string{"config.file", "proxy.file", "tls.ca-file", "connectivity.url", "detection.timeout"}, flag)
 	default:
 		return false
 	}
-}
-
-// withPointerToHelp completes an error of the parser, which calls a mistyped command "unexpected".
-func withPointerToHelp(err error) error {
-	if strings.HasPrefix(err.Error(), "unexpected ") {
-		return fmt.Errorf("%w; the commands are serve, detect, check, and host-proxy with show, set or undo; "+
-			"see --help", err)
-	}
-	return fmt.Errorf("%w; see --help", err)
 }

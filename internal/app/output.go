@@ -29,20 +29,8 @@ func (o Output) Write(r explain.Report, failed bool, stdout io.Writer) error {
 		return err
 	}
 	showsFailure := o.Field == "" && explain.ShowsFailure(o.Format)
-	if _, err := os.Stat(o.File); err == nil && !o.prints() && failed && !showsFailure {
+	if _, err := os.Stat(o.File); err == nil && o.File != "-" && failed && !showsFailure {
 		return fmt.Errorf("the run failed, so %s is left as it was", o.File)
 	}
-	return o.writeBytes(text.Bytes(), stdout)
-}
-
-func (o Output) prints() bool {
-	return o.File == "" || o.File == "-"
-}
-
-func (o Output) writeBytes(text []byte, stdout io.Writer) error {
-	if o.prints() {
-		_, err := stdout.Write(text)
-		return err
-	}
-	return config.WriteFile(o.File, text, 0o644) // node_exporter runs as another user
+	return config.WriteOutput(o.File, text.Bytes(), stdout)
 }

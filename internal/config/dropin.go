@@ -1,16 +1,18 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
 )
 
+var dropInLine = regexp.MustCompile(`(?m)^[ \t]*(?:(?i:\[(?:Service|Manager)\])|` +
+	`(?:Default)?Environment[ \t]*=[ \t]*["']?[\w-]+=|EnvironmentFile=)`)
+
 // isDropIn tells systemd's syntax from the shell's, in which ENVIRONMENT is a name like any other.
 func isDropIn(text []byte) bool {
-	section := `(?i:\[(?:Service|Manager)\])`
-	directive := `(?:Default)?Environment[ \t]*=[ \t]*["']?[\w-]+=|EnvironmentFile=`
-	return regexp.MustCompile(`(?m)^[ \t]*(?:` + section + "|" + directive + ")").Match(text)
+	return dropInLine.Match(text)
 }
 
 // readDropIn reads the Environment= lines of a systemd drop-in.
@@ -33,9 +35,10 @@ func readDropIn(s *scanner, v *variables) error {
 			v.notDirect(s.line, "EnvironmentFile is not followed; give that file as --proxy.file")
 			s.restOfLine()
 		default:
-			if name != "unsetenvironment" && v.mentionsProxy.Matches(text) {
+			if name != "unsetenvironment" && mentionsProxy.MatchString(text) {
 				v.notDirect(s.line, "a proxy variable is outside Environment=")
 			}
+			v.warnIfRestOfList(s.line, text)
 			s.restOfLine()
 		}
 	}
@@ -60,10 +63,11 @@ func readEnvironmentList(s *scanner, v *variables) error {
 			return fmt.Errorf("line %d: Environment %w", line, err)
 		case isProxyKey(name) && !assigns:
 			return fmt.Errorf("line %d: want %s=value, with no spaces around =", line, name)
-		case !assigns, !isProxyKey(name) && v.mentionsProxy.Matches(word):
+		case !assigns, !isProxyKey(name) && mentionsProxy.MatchString(word):
 			v.notDirect(line, "Environment wants items of the form NAME=value")
 		default:
-			if err := v.set(assignment{name, strings.ReplaceAll(value, "%%", "%"), line}); err != nil {
+			a := assignment{name, strings.ReplaceAll(value, "%%", "%"), line}
+			if err := cmp.Or(checkRestOfLine(a, s.peekLine()), v.set(a)); err != nil {
 				return err
 			}
 		}

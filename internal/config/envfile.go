@@ -20,27 +20,25 @@ type envFile struct {
 	// ends in && or ||, and afterReturn once the script may have ended.
 	depth                       int
 	afterCondition, afterReturn bool
-
-	assignmentStart, nextAssignment, comment      *regexp.Regexp
-	harmless, command, blockWord, otherAssignment *regexp.Regexp
 }
 
+var (
+	assignmentStart = regexp.MustCompile(`^((?i:export|declare[ \t]+-x)[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=[ \t]*`)
+	// What separates two assignments on a shell line, and the start of the
+	// second. A password may hold ";x=", so that is not enough.
+	nextAssignment = regexp.MustCompile(`([ \t]*(?:;|&&)[ \t]*)(?:export[ \t]+\w+|\w+_(?i:proxy)=)|` +
+		`((?:[ \t]*(?:;|&&))?[ \t]+)[A-Za-z_]\w*=`)
+	comment = regexp.MustCompile(`(?:^|[ \t])#.*`)
+	// A comment, a section, or the export of what is already set.
+	harmless  = regexp.MustCompile(`^(?:$|[#;]|\[[A-Za-z-]+\][ \t]*$|export(?:[ \t]+\w+)+[ \t;]*(?:#.*)?$)`)
+	command   = regexp.MustCompile(`^(?:[a-z/][\w/-]*(?:\(\))?|[\[{}:]+|\S+\))(?:[ \t;]|$)`)
+	blockWord = regexp.MustCompile(
+		`(?:^|[;&|)]|\bthen|\belse|\bdo)[ \t]*(if|case|for|while|until|fi|esac|done|return|exit)\b|(\{$|^\})`)
+	otherAssignment = regexp.MustCompile(`\w+=`)
+)
+
 func readEnvFile(s *scanner, v *variables) error {
-	f := envFile{
-		scanner: s, variables: v,
-		assignmentStart: regexp.MustCompile(`^((?i:export|declare[ \t]+-x)[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=[ \t]*`),
-		// What separates two assignments on a shell line, and the start of the
-		// second. A password may hold ";x=", so that is not enough.
-		nextAssignment: regexp.MustCompile(`([ \t]*(?:;|&&)[ \t]*)(?:export[ \t]+\w+|\w+_(?i:proxy)=)|` +
-			`((?:[ \t]*(?:;|&&))?[ \t]+)[A-Za-z_]\w*=`),
-		comment: regexp.MustCompile(`(?:^|[ \t])#.*`),
-		// A comment, a section, or the export of what is already set.
-		harmless: regexp.MustCompile(`^(?:$|[#;]|\[[A-Za-z-]+\][ \t]*$|export(?:[ \t]+\w+)+[ \t;]*(?:#.*)?$)`),
-		command:  regexp.MustCompile(`^(?:[a-z/][\w/-]*(?:\(\))?|[\[{}:]+|\S+\))(?:[ \t;]|$)`),
-		blockWord: regexp.MustCompile(
-			`(?:^|[;&|)]|\bthen|\belse|\bdo)[ \t]*(if|case|for|while|until|fi|esac|done|return|exit)\b|(\{$|^\})`),
-		otherAssignment: regexp.MustCompile(`\w+=`),
-	}
+	f := envFile{scanner: s, variables: v}
 	for f.rest != "" {
 		if err := f.statement(); err != nil {
 			return err
@@ -52,13 +50,13 @@ func readEnvFile(s *scanner, v *variables) error {
 func (f *envFile) statement() error {
 	f.rest = strings.TrimLeft(f.rest, " \t")
 	text := f.peekLine()
-	match := f.assignmentStart.FindStringSubmatch(text)
+	match := assignmentStart.FindStringSubmatch(text)
 	switch {
 	case f.onLine > maxPerLine:
 		return fmt.Errorf("line %d: sets more than %d variables", f.line, maxPerLine)
 	case match != nil:
 		return f.assignment(text, match[0], match[2], match[1] != "" || f.onLine > 0)
-	case f.harmless.MatchString(text):
+	case harmless.MatchString(text):
 		f.onLine = 0
 		f.take(len(text) + 1)
 		return nil
@@ -71,22 +69,23 @@ func (f *envFile) statement() error {
 // otherLine skips a command that has nothing to do with a proxy, such as ulimit.
 func (f *envFile) otherLine() error {
 	line := f.line
-	text := strings.TrimSpace(f.comment.ReplaceAllString(f.restOfLine(), ""))
-	if name := f.mentionsProxy.Find(text); name != "" && !strings.EqualFold(name, "ALL_PROXY") {
-		if f.command.MatchString(text) && strings.Contains(text, name+"=") {
+	text := strings.TrimSpace(comment.ReplaceAllString(f.restOfLine(), ""))
+	if name := mentionsProxy.FindString(text); name != "" && !strings.EqualFold(name, "ALL_PROXY") {
+		if command.MatchString(text) && strings.Contains(text, name+"=") {
 			return conditionError(line, name)
 		}
 		return fmt.Errorf("line %d: want %s=value", line, name)
 	}
+	f.warnIfRestOfList(line, text)
 	lower := strings.ToLower(text)
-	if !f.command.MatchString(text) || strings.Contains(lower, "prox") || strings.HasPrefix(lower, "source ") {
+	if !command.MatchString(text) || strings.Contains(lower, "prox") || strings.HasPrefix(lower, "source ") {
 		f.notDirect(line, "want NAME=value, and the file sets no proxy")
 	}
 
-	for _, name := range f.otherAssignment.FindAllString(text, -1) {
+	for _, name := range otherAssignment.FindAllString(text, -1) {
 		delete(f.values, strings.TrimSuffix(name, "=")) // its value is no longer known
 	}
-	for _, match := range f.blockWord.FindAllStringSubmatch(text, -1) {
+	for _, match := range blockWord.FindAllStringSubmatch(text, -1) {
 		switch match[1] + match[2] {
 		case "return", "exit":
 			f.afterReturn = true
@@ -108,13 +107,17 @@ func conditionError(line int, name string) error {
 // assignment reads NAME=value from a line of text that begins with start. With shell, others may follow on it.
 func (f *envFile) assignment(text, start, name string, shell bool) error {
 	line := f.line
-	if trimmed := strings.TrimRight(start, " \t"); shell && f.nextAssignment.MatchString(text[len(trimmed):]) {
+	if trimmed := strings.TrimRight(start, " \t"); shell && nextAssignment.MatchString(text[len(trimmed):]) {
 		start = trimmed // the value may be empty
 	}
 	f.take(len(start))
 
 	required := isProxyKey(name) && !strings.EqualFold(name, "ALL_PROXY")
+	rest := f.peekLine()
 	value, err := f.value(required, shell || isProxyKey(name) || strings.Contains(text, "export "))
+	if err := checkRestOfLine(assignment{key: name, line: line}, afterValue(rest, value, shell)); err != nil {
+		return err
+	}
 	conditional := f.depth > 0 || f.afterCondition || f.afterReturn
 	f.afterCondition = f.afterCondition && f.onLine > 0
 	switch {
@@ -127,18 +130,28 @@ func (f *envFile) assignment(text, start, name string, shell bool) error {
 	case conditional:
 		delete(f.values, name)
 		return nil
-	case !isProxyKey(name) && !strings.HasPrefix(value, "$") && f.mentionsProxy.Matches(value):
+	case !isProxyKey(name) && !strings.HasPrefix(value, "$") && mentionsProxy.MatchString(value):
 		f.notDirect(line, "a proxy variable is inside another value")
 	}
 	return f.set(assignment{name, value, line})
 }
 
+// afterValue returns what follows a value in the text that it was read from. To a shell, a value ends at a bare space.
+func afterValue(text, value string, shell bool) string {
+	words := strings.Fields(text)
+	inValue := max(1, len(strings.Fields(value)))
+	if shell && !strings.ContainsAny(text, `"'\`) {
+		inValue = 1
+	}
+	return strings.Join(words[min(inValue, len(words)):], " ")
+}
+
 // value reads the right side of NAME=value. Unless it starts with a quote it is
-// taken as it is, quotes included, as systemd takes it. A strict one is on one
+// taken with its quotes and spaces, as systemd takes it. A strict one is on one
 // line, and ends at its closing quote.
 func (f *envFile) value(strict, shell bool) (string, error) {
 	if !f.nextIsOneOf(`"'`) {
-		return strings.TrimSpace(f.restOfStatement(shell)), nil
+		return bareEscape.ReplaceAllString(strings.TrimSpace(f.restOfStatement(shell)), "$1"), nil
 	}
 	value, err := f.word(!strict)
 	after := f.restOfStatement(shell)
@@ -152,8 +165,8 @@ func (f *envFile) value(strict, shell bool) (string, error) {
 // assignment on it. It leaves out a comment.
 func (f *envFile) restOfStatement(shell bool) string {
 	start := *f.scanner
-	text := f.comment.ReplaceAllString(f.restOfLine(), "")
-	if next := f.nextAssignment.FindStringSubmatchIndex(text); shell && next != nil {
+	text := comment.ReplaceAllString(f.restOfLine(), "")
+	if next := nextAssignment.FindStringSubmatchIndex(text); shell && next != nil {
 		// Read again, up to the end of the separator. text lacks the continuations.
 		*f.scanner = start
 		for range max(next[3], next[5]) {

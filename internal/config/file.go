@@ -91,6 +91,9 @@ func parseFile(text []byte, names []string) (file, error) {
 	}
 
 	f := file{caFile: c.CAFile}
+	if err := (assignment{"no_proxy", c.Proxy.NoProxy.text, c.Proxy.NoProxy.line}).checkList(); err != nil {
+		return file{}, err
+	}
 	f.Proxy.NoProxy = fetch.ParseNoProxy(c.Proxy.NoProxy.text)
 	label := func(text string) (string, error) { return text, fact.CheckValue(text) }
 	for _, key := range []struct {

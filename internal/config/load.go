@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,6 +17,18 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
+
+// DefaultDir has the default config.yml and proxy.env on Linux.
+const DefaultDir = "/etc/cloud_provider_exporter"
+
+// DefaultConfigFile returns the config file in dir, or "" if there is none.
+func DefaultConfigFile(dir string) string {
+	path := filepath.Join(dir, "config.yml")
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return ""
+	}
+	return path
+}
 
 // Loaded is everything that a reload can change, checked and ready to use.
 type Loaded struct {
@@ -42,13 +56,20 @@ type CloudFiles interface {
 // Loader merges the settings, the variables and the files. A setting replaces its key in the config file.
 type Loader struct {
 	provider.Settings
-	// Names are the providers and clouds that can be forced.
+	// Names are the providers and clouds that can be forced. With nil, any name is accepted.
 	Names []string
 	// ReadCloudFiles may be nil. It calls watch with each path before it reads it.
 	ReadCloudFiles func(s provider.Settings, watch func(paths ...string)) (CloudFiles, error)
 
 	// hadProxyFile is set once the proxy file has been there, good or bad.
 	hadProxyFile bool
+}
+
+// Load reads every file once. A proxy file that is not there is an error.
+func (l *Loader) Load() (Loaded, error) {
+	l.hadProxyFile = true
+	result := l.load()
+	return result.loaded, result.err
 }
 
 // load reads every file anew. Its error names the file, the line and the key,
@@ -126,6 +147,9 @@ func (l *Loader) override(s *Loaded) error {
 }
 
 func matchName(name string, names []string) (string, error) {
+	if names == nil {
+		return name, nil
+	}
 	if i := slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) }); i >= 0 {
 		return names[i], nil
 	}

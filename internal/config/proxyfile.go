@@ -77,7 +77,10 @@ func proxyOf(assignments []assignment, warn warner) (fetch.Proxy, error) {
 
 func newProxy(http, https, noProxy assignment) (fetch.Proxy, error) {
 	proxy := fetch.Proxy{NoProxy: fetch.ParseNoProxy(noProxy.value)}
-	var err error
+	err := noProxy.checkList()
+	if err != nil {
+		return fetch.Proxy{}, err
+	}
 	if proxy.HTTPS, err = https.proxyURL(); err != nil {
 		return fetch.Proxy{}, err
 	}
@@ -85,6 +88,14 @@ func newProxy(http, https, noProxy assignment) (fetch.Proxy, error) {
 		return fetch.Proxy{}, err
 	}
 	return proxy, nil
+}
+
+// checkList refuses a NO_PROXY of a file that another line has run into.
+func (a assignment) checkList() error {
+	if a.line == 0 || !strings.ContainsAny(a.value, "=@") {
+		return nil
+	}
+	return fmt.Errorf("line %d: %s has an item with = or @; two lines may have run together", a.line, a.key)
 }
 
 func (a assignment) proxyURL() (string, error) {
@@ -107,12 +118,16 @@ func warnOfUnusedSettings(proxy fetch.Proxy, warn warner) {
 	if proxy.HTTPS == "" {
 		warn("only an HTTP proxy is set, so https URLs are reached directly; set HTTPS_PROXY too")
 	}
+	if strings.ContainsAny(proxy.NoProxy, "=@") { // any item could be a part of a password
+		warn("NO_PROXY has an item with = or @, which matches nothing")
+		return
+	}
 	for item := range strings.SplitSeq(proxy.NoProxy, ",") {
 		if item == "" || fetch.CanMatch(item) {
 			continue
 		}
-		if strings.Contains(item, "@") { // a URL with a password
-			item = "…" + item[strings.LastIndexByte(item, '@'):]
+		if colon := strings.LastIndexByte(item, ':'); colon > strings.Index(item, "://") {
+			item = item[:colon] + ":…" // a port, or the start of a password
 		}
 		warn("the NO_PROXY item %.80q matches nothing; write a name, a .domain, an address, "+
 			"or a range such as 10.0.0.0/8", item)

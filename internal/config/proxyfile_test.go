@@ -114,6 +114,18 @@ func TestBadProxyFiles(t *testing.T) {
 		{"env", "cluster_name: a", "want NAME=value"},
 		{"conf", "[Service]\nHTTPS_PROXY=a:1", "write Environment="},
 		{"a.json", `{"Network":{"Proxy":{"No":"a\nb"}}}`, "line break"},
+		{"env", "HTTPS_PROXY=http://u:48213 #PW@proxy", "line 1: HTTPS_PROXY is followed by a word with @"},
+		{"env", "HTTPS_PROXY=http://u:48213 # PW@proxy:1", "followed by a word with @"},
+		{"env", "HTTPS_PROXY=http://u:48213 a=PW@proxy:1", "followed by a word with @"},
+		{"env", "HTTPS_PROXY='http://u:48213' #PW@proxy:1", "followed by a word with @"},
+		{"env", "export HTTPS_PROXY=http://u:48213 PW@proxy:1", "followed by a word with @"},
+		{"conf", "Environment=HTTPS_PROXY=http://u:48213 a PW@proxy", "followed by a word with @"},
+		{"conf", "Environment=HTTPS_PROXY=http://u:48213 ;PW@proxy", "followed by a word with @"},
+		{"env", "HTTPS_PROXY=a:1\nNO_PROXY=localhostHTTP_PROXY=http://u:PW,x@a:1", "line 2: a proxy variable starts inside"},
+		{"env", "HTTP_PROXY=a:1\nK3S_TOKEN='x'HTTPS_PROXY=http://u:PW@a:1", "line 2: a proxy variable starts inside"},
+		{"env", "HTTP_PROXY=a:1HTTPS_PROXY=u:PW@a:1", "run together"},
+		{"env", "HTTPS_PROXY=a:1\nNO_PROXY=localhostK3S_TOKEN=PW", "line 2: NO_PROXY has an item with = or @"},
+		{"a.json", `{"Network":{"Proxy":{"Https":"a:1","No":"u:PW,x@a"}}}`, "item with = or @"},
 		{"env", "HTTPS_PRO", "line 1: want NAME=value"},
 		{"env", "A=PW HTTPS_PROXY=proxy:1", "inside another value"},
 		{"env", "A=\"PW\" HTTPS_PROXY=proxy:1", "inside another value"},
@@ -151,6 +163,12 @@ func TestProxyFileWarnings(t *testing.T) {
 		{"env", "HTTPS_PROXI=a:1", "", `"HTTPS_PROXI"`},
 		{"env", "htps_proxy=a:1", "", `"htps_proxy"`},
 		{"env", "HTTPS_PROXY=a:1\nNOPROXY=b", "http://a:1", `"NOPROXY"`},
+		{"env", "proxy=http://a:1", "", "line 1: a variable (\"proxy\") is ignored"},
+		{"env", "proxy=a:1\nHTTPS_PROXY=$proxy", "http://a:1", ""},
+		{"env", "HTTPS_PROXY=a:1 # ask ops@example.com; was http://u:p@b:1", "http://a:1", ""},
+		{"env", "export HTTPS_PROXY=a:1 HTTP_PROXY=u:p@a:1 MAIL=ops@example.com", "http://a:1", ""},
+		{"env", "HTTPS_PROXY=a:1\nNO_PROXY=a,\n.b.example,10.0.0.0/8", "http://a:1", "line 3: looks like the rest of NO_PROXY"},
+		{"conf", "Environment=HTTPS_PROXY=a:1 NO_PROXY=a,\n  b.example", "http://a:1", "line 2: looks like the rest of NO_PROXY"},
 		{"env", "CONTAINERD_HTTPS_PROXY=a:1", "", ""},
 		{"conf", "Environment=HTTPS-PROXY=a:1", "", `"HTTPS-PROXY"`},
 		{"a.json", `{"Network":{"Proxy":{"Htps":"a:1"}}}`, "", `"Htps"`},
@@ -166,9 +184,27 @@ func TestProxyFileWarnings(t *testing.T) {
 
 func TestPasswordsAsPeopleTypeThem(t *testing.T) {
 	for _, typed := range []string{"a^b", "a{b}", "a|b", "a[b]", "a<b>", "a b", "caf\u00e9", "a`b", `a"b`, `a\b`, "a@b", "a;b=c", "$ab", "a:b"} {
-		proxy, err := parseEnvironment([]byte("export HTTPS_PROXY=http://ops:"+typed+"@proxy.example:1"), ignore)
+		proxy, err := parseEnvironment([]byte("HTTPS_PROXY=http://ops:"+typed+"@proxy.example:1"), ignore)
 		if got, _ := fake.Must(url.Parse(proxy.HTTPS)).User.Password(); err != nil || got != typed {
 			t.Errorf("%q gives %q, %v", typed, got, err)
+		}
+	}
+}
+
+func TestEscapesInPasswords(t *testing.T) {
+	for line, want := range map[string]string{
+		`Environment="HTTPS_PROXY=http://u:a\x40b@p:1"`:  "a@b",
+		`Environment='HTTPS_PROXY=http://u:a\100b@p:1'`:  "a@b",
+		`Environment=HTTPS_PROXY=http://u:a\u0040b@p:1`:  "a@b",
+		`Environment="HTTPS_PROXY=http://u:a\\x40b@p:1"`: `a\x40b`,
+		`export HTTPS_PROXY=http://u:a\@b\!\ c@p:1`:      "a@b! c",
+		`HTTPS_PROXY=http://u:a\x40\\b@p:1`:              `a\x40\b`,
+		`HTTPS_PROXY="http://u:a\@\$\'b@p:1"`:            `a\@$\'b`,
+		`HTTPS_PROXY='http://u:a\@\\b@p:1'`:              `a\@\\b`,
+	} {
+		proxy, err := parseEnvironment([]byte(line), ignore)
+		if got, _ := fake.Must(url.Parse(proxy.HTTPS)).User.Password(); err != nil || got != want {
+			t.Errorf("%s gives %q and %v, want %q", line, got, err, want)
 		}
 	}
 }

@@ -2,7 +2,11 @@ package config
 
 import (
 	"errors"
+	"regexp"
+	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // scanner reads the words of an environment file or a systemd drop-in. It is our
@@ -11,6 +15,8 @@ import (
 type scanner struct {
 	rest string
 	line int
+	// inDropIn is set for systemd's escapes, instead of the shell's.
+	inDropIn bool
 }
 
 // word reads up to white space that is outside quotes. A proxy's value never
@@ -31,8 +37,8 @@ func (s *scanner) word(multiline bool) (string, error) {
 			quote = c
 		case c == '\\' && strings.HasPrefix(s.rest, "\n"):
 			s.take(1)
-		case c == '\\' && quote != '\'' && s.nextIsOneOf("\"'\\$`"):
-			word.WriteString(s.take(1))
+		case c == '\\':
+			word.WriteString(s.escaped(quote))
 		default:
 			word.WriteByte(c)
 		}
@@ -41,6 +47,32 @@ func (s *scanner) word(multiline bool) (string, error) {
 		return "", errors.New("has no closing quote")
 	}
 	return word.String(), nil
+}
+
+var (
+	numericEscape = regexp.MustCompile(`^(?:x[[:xdigit:]]{2}|[0-3][0-7]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8})`)
+	// A shell would drop the backslash before a letter too, but in DOMAIN\user it is meant.
+	bareEscape = regexp.MustCompile(`\\([^\pL\pN])`)
+)
+
+// escaped reads what follows a backslash, and returns what the two stand for.
+func (s *scanner) escaped(quote byte) string {
+	if code := numericEscape.FindString(s.rest); s.inDropIn && code != "" {
+		if text, err := strconv.Unquote(`"\` + code + `"`); err == nil {
+			s.take(len(code))
+			return text
+		}
+	}
+	next, _ := utf8.DecodeRuneInString(s.rest)
+	special := s.nextIsOneOf("\"\\$`")
+	switch {
+	case s.inDropIn && (special || next == '\''), quote == '"' && special:
+		return s.take(1)
+	case !s.inDropIn && quote == 0 && s.rest != "" && !unicode.IsLetter(next) && !unicode.IsNumber(next):
+		return s.take(1)
+	default:
+		return `\`
+	}
 }
 
 func (s *scanner) nextIsOneOf(chars string) bool {

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
@@ -24,11 +24,20 @@ type variables struct {
 	suspects    map[string]int
 	expanded    int
 	switchedOff bool
+	// listEndsAt is the line of the last NO_PROXY, or 0.
+	listEndsAt int
 	// whyNotDirect is set if the file has a line that may be meant to set a proxy.
 	whyNotDirect error
-
-	reference, mentionsProxy *fact.Pattern
 }
+
+var (
+	reference     = regexp.MustCompile(`^\$(?:\w+|\{\w+\})$`)
+	mentionsProxy = regexp.MustCompile(`(?i)\b(?:https?|no|all)_proxy\b`)
+	// A line that was appended to a file without a last line end.
+	runTogether = regexp.MustCompile(`(?i)(?:^|[^\s_=])(?:https?|no|all)_proxy=`)
+	listOfHosts = regexp.MustCompile(`^["' \t]*[\w*:/\[\]-]*[.,][\w*:/\[\].,;"' \t-]*$`)
+	atHostPort  = regexp.MustCompile(`@[\w.\[\]:-]+:\d+\W*$`)
+)
 
 // parseEnvironment reads an environment file, a shell script or a systemd drop-in.
 func parseEnvironment(text []byte, warn warner) (fetch.Proxy, error) {
@@ -36,16 +45,12 @@ func parseEnvironment(text []byte, warn warner) (fetch.Proxy, error) {
 		return fetch.Proxy{}, fmt.Errorf(
 			"line %d: holds a NUL or a lone CR; save the file as UTF-8 with LF or CRLF line ends", LineAt(text, i))
 	}
-	v := variables{
-		warn: warn, values: map[string]string{}, suspects: map[string]int{},
-		reference:     fact.NewPattern(`^\$(?:\w+|\{\w+\})$`),
-		mentionsProxy: fact.NewPattern(`(?i)\b(?:https?|no|all)_proxy\b`),
-	}
-	read := readEnvFile
-	if isDropIn(text) {
+	v := variables{warn: warn, values: map[string]string{}, suspects: map[string]int{}}
+	s, read := scanner{rest: string(text), line: 1, inDropIn: isDropIn(text)}, readEnvFile
+	if s.inDropIn {
 		read = readDropIn
 	}
-	if err := read(&scanner{rest: string(text), line: 1}, &v); err != nil || v.switchedOff {
+	if err := read(&s, &v); err != nil || v.switchedOff {
 		return fetch.Proxy{}, err
 	}
 	proxy, err := v.proxy()
@@ -65,7 +70,14 @@ func (v *variables) notDirect(line int, why string) {
 // set expands a value that is $name or ${name}, or such an item of NO_PROXY.
 // Any other $ is text, as in a password.
 func (v *variables) set(a assignment) error {
+	if runTogether.MatchString(a.value) {
+		return fmt.Errorf("line %d: a proxy variable starts inside a value; two lines may have run together", a.line)
+	}
 	if strings.EqualFold(a.key, "NO_PROXY") {
+		if err := a.checkList(); err != nil {
+			return err
+		}
+		v.listEndsAt = a.line
 		a.value = v.expandList(a)
 	} else if value, set := v.lookUp(a.value); set {
 		a.value = value
@@ -80,15 +92,41 @@ func (v *variables) set(a assignment) error {
 	case name == "PROXY_ENABLED": // SUSE's /etc/sysconfig/proxy
 		v.switchedOff = strings.EqualFold(strings.TrimSpace(a.value), "no")
 	case name == "FTP_PROXY", name == "GOPROXY", strings.HasPrefix(name, "CONTAINERD_"): // these are for other programs
-	case misspelt(name, proxyKeys()...), strings.Contains(name, "HTTP") && strings.Contains(name, "PROX"):
+	case name == "PROXY", misspelt(name, proxyKeys()...), strings.Contains(name, "HTTP") && strings.Contains(name, "PROX"):
 		v.suspects[a.key] = a.line
+	}
+	return nil
+}
+
+// warnIfRestOfList is for a line that sets nothing.
+func (v *variables) warnIfRestOfList(line int, text string) {
+	if v.listEndsAt > 0 && line == v.listEndsAt+1 && listOfHosts.MatchString(text) {
+		v.warn("line %d: looks like the rest of NO_PROXY, and is ignored; join it to the line before", line)
+	}
+}
+
+// checkRestOfLine refuses what follows a proxy's URL on its line, if that looks like the rest of a password with a space.
+// Otherwise the start of the password would be taken for a port, and shown. A comment may name a mail address.
+func checkRestOfLine(a assignment, rest string) error {
+	if !isProxyKey(a.key) || strings.EqualFold(a.key, "NO_PROXY") {
+		return nil
+	}
+	inComment := false
+	for word := range strings.FieldsSeq(rest) {
+		name, _, assigns := strings.Cut(strings.Trim(word, `"'`), "=")
+		isURL := strings.Contains(word, "://") || assigns && isProxyKey(name)
+		if strings.Contains(word, "@") && !isURL && (atHostPort.MatchString(word) || !inComment && !assigns) {
+			return fmt.Errorf("line %d: %s is followed by a word with @; in a password, write a space as %%20 and # as %%23",
+				a.line, a.key)
+		}
+		inComment = inComment || word[0] == '#' || word[0] == ';'
 	}
 	return nil
 }
 
 // lookUp returns the value that text refers to, if it is a reference and that is set.
 func (v *variables) lookUp(text string) (value string, set bool) {
-	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "$") || !v.reference.Matches(text) {
+	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "$") || !reference.MatchString(text) {
 		return "", false
 	}
 	name := strings.Trim(text, "${}")
@@ -107,7 +145,7 @@ func (v *variables) expandList(a assignment) string {
 			return ""
 		case set:
 			item = value
-		case strings.HasPrefix(item, "$") && v.reference.Matches(item):
+		case strings.HasPrefix(item, "$") && reference.MatchString(item):
 			v.warn("line %d: %s names a variable%s that no earlier line sets; that item is dropped",
 				a.line, a.key, mention(strings.Trim(item, "${}")))
 			continue

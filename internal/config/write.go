@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,23 +18,30 @@ type Owner struct {
 	GID int `json:"gid"`
 }
 
-// WriteFile replaces a file atomically: after a crash or a power cut it has its
-// old content or its new. The error starts with the path, and is the same for
-// the same cause.
-func WriteFile(path string, data []byte, mode fs.FileMode) error {
-	return WriteOwnedFile(path, data, mode, Owner{UID: -1, GID: -1}) // -1 leaves it the caller's
-}
-
-// WriteOwnedFile is WriteFile that, run by root, gives the file an owner.
-func WriteOwnedFile(path string, data []byte, mode fs.FileMode, owner Owner) error {
+// WriteOutput prints a command's result, or with a path other than "" and "-" replaces that file, readable by all.
+func WriteOutput(path string, data []byte, stdout io.Writer) error {
+	if path == "" || path == "-" {
+		_, err := stdout.Write(data)
+		return err
+	}
 	target, err := followOwnLinks(path)
 	if err == nil {
-		err = replace(target, data, mode, owner)
+		err = replace(target, data, 0o644, Owner{UID: -1, GID: -1}) // -1 leaves it the caller's
 	}
 	return writeError(path, err)
 }
 
-// WritePrivateFile is WriteFile for a file that its owner alone may read. Written
+// ReplaceFile replaces a file, or a link that stands in its place, atomically: after a crash or a power cut it has
+// its old content or its new. The error starts with the path, and is the same for the same cause.
+func ReplaceFile(path string, data []byte, mode fs.FileMode, owner Owner) error {
+	dir, err := followOwnLinks(filepath.Dir(path))
+	if err == nil {
+		err = replace(filepath.Join(dir, filepath.Base(path)), data, mode, owner)
+	}
+	return writeError(path, err)
+}
+
+// WritePrivateFile replaces a file that its owner alone may read. Written
 // by root, it keeps its owner, or if it is new gets that of its directory.
 func WritePrivateFile(path string, data []byte) error {
 	target, err := followOwnLinks(path)
@@ -58,14 +66,6 @@ func ReadOwnText(path string) ([]byte, error) {
 	return ReadText(path)
 }
 
-// ReadOwnBytes is ReadBytes with the same rule.
-func ReadOwnBytes(path string) ([]byte, error) {
-	if _, err := followOwnLinks(path); err != nil {
-		return nil, writeError(path, err)
-	}
-	return ReadBytes(path)
-}
-
 func writeError(path string, err error) error {
 	if err == nil {
 		return nil
@@ -74,7 +74,7 @@ func writeError(path string, err error) error {
 }
 
 func replace(path string, data []byte, mode fs.FileMode, owner Owner) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	if info, err := os.Lstat(path); err == nil && info.Mode().Type()&^fs.ModeSymlink != 0 {
 		return errNotRegular
 	}
 	dir, prefix := filepath.Dir(path), "."+filepath.Base(path)+".tmp"

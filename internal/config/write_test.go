@@ -18,7 +18,7 @@ const writerVariable = "TEST_WRITE_FOR_EVER"
 func TestKillLeavesTheOldFileOrTheNew(t *testing.T) {
 	contents := [][]byte{bytes.Repeat([]byte("a"), 200_000), bytes.Repeat([]byte("b"), 100_000)}
 	for i, path := 0, os.Getenv(writerVariable); path != ""; i++ {
-		if err := WriteFile(path, contents[i%2], 0o600); err != nil {
+		if err := WriteOutput(path, contents[i%2], nil); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -42,7 +42,7 @@ func TestKillLeavesTheOldFileOrTheNew(t *testing.T) {
 }
 
 func TestOnlyARegularFileIsReplaced(t *testing.T) {
-	if err := WriteFile(t.TempDir(), nil, 0o600); !errors.Is(err, errNotRegular) {
+	if err := WriteOutput(t.TempDir(), nil, nil); !errors.Is(err, errNotRegular) {
 		t.Errorf("got %v", err)
 	}
 }

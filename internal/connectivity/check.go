@@ -2,11 +2,12 @@ package connectivity
 
 import (
 	"context"
+	"crypto/x509"
 	"encoding/pem"
-	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
@@ -24,12 +25,10 @@ func Check(ctx context.Context, route *fetch.Route, target config.Target, timeou
 		result.Problem = fact.ProblemOf(err)
 		return result
 	}
-	for _, root := range reply.Roots {
-		result.Roots = append(result.Roots,
-			string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: root.Raw})))
-	}
-	mayBeInspected := slices.ContainsFunc(result.Roots, func(root string) bool {
-		return strings.Contains(route.ExtraRoots(), root)
+	result.Chains = reply.Chains
+	mayBeInspected := slices.ContainsFunc(reply.Chains, func(chain []*x509.Certificate) bool {
+		root := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: chain[len(chain)-1].Raw})
+		return strings.Contains(route.ExtraRoots(), string(root))
 	})
 	result.Problem = judgeStatus(reply.Status, target.ValidStatusCodes, mayBeInspected)
 	return result
@@ -64,12 +63,18 @@ func judgeStatus(status int, valid []int, mayBeInspected bool) *fact.Problem {
 	}
 }
 
-// CheckAll checks each target once, and returns the results in their order. After ctx has ended some are missing.
+// CheckAll checks each target once, and returns the results in their order.
 func CheckAll(ctx context.Context, route *fetch.Route, targets []config.Target, timeout time.Duration) []fact.Check {
-	c := New(0, timeout, slog.New(slog.DiscardHandler))
-	defer c.Close()
-	defer context.AfterFunc(ctx, c.Close)()
-	c.Restart(route, targets)
-	c.Wait()
-	return c.Results()
+	results := make([]fact.Check, len(targets))
+	slots := make(chan struct{}, maxInFlight)
+	var running sync.WaitGroup
+	for i, target := range targets {
+		slots <- struct{}{}
+		running.Go(func() {
+			results[i] = Check(ctx, route, target, timeout)
+			<-slots
+		})
+	}
+	running.Wait()
+	return results
 }

@@ -1,6 +1,9 @@
 package fact
 
-import "time"
+import (
+	"crypto/x509"
+	"time"
+)
 
 // Direct is the route of a request that uses no proxy.
 const Direct = "direct"
@@ -14,8 +17,8 @@ type Check struct {
 	Problem *Problem
 	// Status is the target's HTTP status, or 0 if it did not answer.
 	Status int
-	// Roots are the CA certificates that the target's certificate rests on, each as PEM.
-	Roots []string
-	At    time.Time
-	Took  time.Duration
+	// Chains lead from the target's certificate to each CA that it rests on.
+	Chains [][]*x509.Certificate
+	At     time.Time
+	Took   time.Duration
 }

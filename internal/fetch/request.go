@@ -27,8 +27,8 @@ type Reply struct {
 	Status int
 	Header http.Header
 	Body   []byte
-	// Roots are the CA certificates that the server's certificate was verified against.
-	Roots []*x509.Certificate
+	// Chains lead from the server's certificate to each CA that it was verified against.
+	Chains [][]*x509.Certificate
 }
 
 // Text returns the body without outer white space.
@@ -57,9 +57,7 @@ func Send(ctx context.Context, client Doer, r Request) (Reply, error) {
 	}
 	reply := Reply{Status: resp.StatusCode, Header: resp.Header, Body: body.data}
 	if resp.TLS != nil {
-		for _, chain := range resp.TLS.VerifiedChains {
-			reply.Roots = append(reply.Roots, chain[len(chain)-1])
-		}
+		reply.Chains = resp.TLS.VerifiedChains
 	}
 	return reply, CheckStatus(req.Method+" "+req.URL.Path, resp.StatusCode)
 }

@@ -20,8 +20,10 @@ import (
 // Route is an http.RoundTripper with one proxy setting and one set of roots.
 // Neither ever changes: a reload makes a new Route and closes the old one.
 type Route struct {
-	proxy     Proxy
-	roots     string
+	proxy Proxy
+	roots string
+	// pool, if not nil, is all that the route trusts.
+	pool      *x509.CertPool
 	host      provider.Host
 	proxyFunc func(*url.URL) (*url.URL, error)
 	transport func() http.RoundTripper
@@ -39,6 +41,13 @@ func NewRoute(proxy Proxy, extraRoots string, host provider.Host) *Route {
 // Trusting returns a route that also trusts these PEM certificates, and closes with r.
 func (r *Route) Trusting(roots string) *Route {
 	return newRoute(r.open, r.close, r.proxy, r.roots+roots, r.host)
+}
+
+// TrustingOnly returns a route that trusts a pool instead of the system's CAs and the extra ones, and closes with r.
+func (r *Route) TrustingOnly(pool *x509.CertPool) *Route {
+	other := r.Trusting("")
+	other.pool = pool
+	return other
 }
 
 func newRoute(
@@ -60,7 +69,9 @@ func newRoute(
 		) error {
 			return checkProxyStatus(proxy, req.Host, resp)
 		}
-		if extraRoots != "" {
+		if r.pool != nil {
+			transport.TLSClientConfig = &tls.Config{RootCAs: r.pool}
+		} else if extraRoots != "" {
 			// The pool is nil on a machine that has no roots of its own.
 			roots, _ := x509.SystemCertPool()
 			roots = cmp.Or(roots, x509.NewCertPool())

@@ -107,7 +107,7 @@ function(config)
         problem('NoticesUnavailable', '15m', '10m', "The cloud's notices cannot be read on %s.",
                 'An interruption or a reboot would come unannounced. /explain says why.'),
         problem('HostProxyMismatch', '15m', '10m', "The host's services use different proxies on %s.",
-                'Image pulls may fail. cloud_provider_exporter host-proxy show lists them.'),
+                'Image pulls may fail. host-proxy show lists them.'),
       ]) + [
         scheduled('warning', '<= time() + 86400'),
         scheduled('info', '> time() + 86400'),

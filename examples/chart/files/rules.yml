@@ -247,7 +247,7 @@ groups:
           severity: "warning"
       - alert: "CloudProviderHostProxyMismatch"
         annotations:
-          description: "Image pulls may fail. cloud_provider_exporter host-proxy show lists them."
+          description: "Image pulls may fail. host-proxy show lists them."
           runbook_url: "https://github.com/cloud-provider-exporter/cloud_provider_exporter/blob/main/docs/runbook.md#cloudproviderhostproxymismatch"
           summary: "The host's services use different proxies on {{ or $labels.node $labels.instance }}."
         expr: |
@@ -259,7 +259,7 @@ groups:
           severity: "warning"
       - alert: "CloudProviderHostProxyMismatch"
         annotations:
-          description: "Image pulls may fail. cloud_provider_exporter host-proxy show lists them. This query lists the machines: instance:cloud_provider:problem{problem=\"HostProxyMismatch\"}"
+          description: "Image pulls may fail. host-proxy show lists them. This query lists the machines: instance:cloud_provider:problem{problem=\"HostProxyMismatch\"}"
           runbook_url: "https://github.com/cloud-provider-exporter/cloud_provider_exporter/blob/main/docs/runbook.md#cloudproviderhostproxymismatch"
           summary: "The host's services use different proxies on {{ $value }} machines."
         expr: |

@@ -45,7 +45,7 @@ func wantSame(t *testing.T, documented, actual map[string]string) {
 }
 
 func allHelp(t *testing.T) (all string) {
-	for _, name := range []string{"serve", "detect", "check", "host-proxy show", "host-proxy set", "host-proxy undo"} {
+	for _, name := range []string{"serve", "detect", "check"} {
 		_, help, _ := command(t, world(t, "generic"), append(strings.Fields(name), "--help")...)
 		all += help
 	}

@@ -79,11 +79,9 @@ func TestExplainIsNotGreenAboveAFailingCheck(t *testing.T) {
 
 func TestHelpShowsEachCommandItsOwnFlags(t *testing.T) {
 	for args, c := range map[string]struct{ has, lacks string }{
-		"":                {"host-proxy undo", "--output"},
-		"detect":          {"--metadata.probe", "--web."},
-		"check":           {"--tls.ca-file", "--metadata."},
-		"host-proxy set":  {"--proxy.file=", "--region"},
-		"host-proxy undo": {"stop-containers", "--proxy.file"},
+		"":       {"detect", "--output"},
+		"detect": {"--metadata.probe", "--web."},
+		"check":  {"--tls.ca-file", "--metadata."},
 	} {
 		if _, help, _ := command(t, world(t, "generic"), append(strings.Fields(args), "--help")...); !strings.Contains(help, c.has) || strings.Contains(help, c.lacks) {
 			t.Errorf("want %s and no %s in the help of %q:\n%s", c.has, c.lacks, args, help)

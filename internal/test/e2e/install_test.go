@@ -18,7 +18,7 @@ func TestArchive(t *testing.T) {
 	if files := fake.Must(os.ReadDir(built("release"))); strings.Count(sums, ": OK") != len(files)-1 {
 		t.Errorf("%d files, and these sums:\n%s", len(files), sums)
 	}
-	for _, name := range []string{"cloud_provider_exporter.service", "config.yml", "rules.yml", "LICENSE"} {
+	for _, name := range []string{"cloud_provider_exporter.service", "config.yml", "rules.yml", "LICENSE", "host-proxy.1"} {
 		if _, err := os.Stat(built(name)); err != nil {
 			t.Error(err)
 		}
@@ -29,6 +29,7 @@ func TestArchive(t *testing.T) {
 	}
 	wantAll(t, licenses, "NOTICE", "The Go Authors")
 	wantAll(t, run(t, "", built("cloud_provider_exporter"), "--version"), "version "+version())
+	wantAll(t, run(t, "", built("host-proxy"), "--version"), "version "+version())
 	if size := fake.Must(os.Stat(built("cloud_provider_exporter"))).Size(); size > 26e6 {
 		t.Errorf("the binary has %d bytes", size)
 	}
@@ -42,7 +43,8 @@ func TestArchive(t *testing.T) {
 func TestGoInstallFromAClone(t *testing.T) {
 	dir := t.TempDir()
 	run(t, "", "git", "clone", "-q", "file://"+fake.Must(os.Getwd()), dir+"/clone")
-	run(t, "", "env", "GOBIN="+dir, "CGO_ENABLED=0", "go", "-C", dir+"/clone", "install", "-trimpath", ".")
+	run(t, "", "env", "GOBIN="+dir, "CGO_ENABLED=0", "go", "-C", dir+"/clone", "install", "-trimpath", ".", "./cmd/host-proxy")
+	wantAll(t, run(t, "", dir+"/host-proxy", "set", "--help"), "--proxy.file")
 	run(t, "", "rm", "-rf", dir+"/clone")
 	cmd := exporter(fake.StartFor(t, fake.Platforms()["aks"]))
 	cmd.Path = dir + "/cloud_provider_exporter"
@@ -85,7 +87,10 @@ func TestImageArchive(t *testing.T) {
 	dir := t.TempDir()
 	run(t, "", "skopeo", "copy", archive, "docker-archive:"+dir+"/docker.tar:localhost/cloud-provider-exporter:"+version())
 	roots := run(t, "", "sh", "-c", `cd "$0" && tar -xf docker.tar && tar -xOf $(ls -S *.tar | grep -v docker | head -n 1) etc/ssl/certs/ca-certificates.crt`, dir)
-	wantAll(t, run(t, "", "sh", "-c", `cd "$0" && tar -tf $(ls -S *.tar | grep -v docker | head -n 1)`, dir), "THIRD_PARTY_LICENSES.txt")
+	files := run(t, "", "sh", "-c", `cd "$0" && tar -tf $(ls -S *.tar | grep -v docker | head -n 1)`, dir)
+	if wantAll(t, files, "THIRD_PARTY_LICENSES.txt"); strings.Contains(files, "host-proxy") {
+		t.Errorf("the image has host-proxy:\n%s", files)
+	}
 	if count := strings.Count(roots, "BEGIN CERTIFICATE"); count < 100 || !x509.NewCertPool().AppendCertsFromPEM([]byte(roots)) {
 		t.Errorf("the image has %d roots", count)
 	}

@@ -60,7 +60,11 @@ func buildAndSeal() error {
 	for _, args := range [][]string{
 		{"make", "release", "TARBALLS=" + dir + "/release"},
 		{"sh", "-c", `tar -xzf "$0"/release/*.linux-$1.tar.gz -C "$0" --strip-components=1`, dir, runtime.GOARCH},
+		{"make", "packages", "PLATFORMS=linux/amd64", "VERSION=99.0.0", "TARBALLS=" + dir + "/versions/next"},
+		{"sh", "-c", `mkdir "$0/last" && git archive "$(cat .ci/last-release)" | tar -x -C "$0/last" &&
+			make -C "$0/last" packages PLATFORMS=linux/amd64 TARBALLS="$0/versions/last"`, dir},
 		{"go", "build", "-o", dir, "./examples/demo"},
+		{"env", "CGO_ENABLED=0", "go", "build", "-o", dir, "internal/test/e2e/real/lib/probe.go"},
 		append([]string{"unshare", namespace, "sh", "-c", `ip link set lo up && exec "$@"`, "sh", self}, os.Args[1:]...),
 	} {
 		cmd := exec.Command(args[0], args[1:]...)

@@ -17,8 +17,7 @@ func script(name string) string {
 
 func TestDebUnderSystemd(t *testing.T) {
 	dir := t.TempDir()
-	run(t, "", "make", "packages", "PLATFORMS=linux/amd64", "VERSION=99.0.0", "TARBALLS="+dir+"/next")
-	run(t, "", "cp", "-L", released(t, "*_amd64.deb"), fake.Must(exec.LookPath("ec2-metadata-mock")), dir)
+	run(t, "", "cp", "-rL", built("versions/next"), released(t, "*_amd64.deb"), fake.Must(exec.LookPath("ec2-metadata-mock")), dir)
 	wantAll(t, run(t, "", "internal/test/e2e/real/systemd", dir, script("deb.sh")), "nothing is left")
 }
 
@@ -36,12 +35,6 @@ func TestRPM(t *testing.T) {
 		"cloud-provider-exporter "+version(), "-rwxr-xr-x /usr/bin/cloud_provider_exporter",
 		"/etc/default/cloud_provider_exporter cn", "/etc/cloud_provider_exporter/config.yml cn",
 		"/usr/lib/systemd/system/cloud_provider_exporter.service", "/usr/lib/systemd/system/cloud_provider_exporter-textfile.timer",
-		"/usr/share/man/man1/cloud_provider_exporter.1.gz", "/usr/share/cloud_provider_exporter/rules.yml")
-
-	w := fake.StartFor(t, fake.Machine{})
-	for name, tag := range map[string]string{"post": "POSTIN", "preun": "PREUN", "postun": "POSTUN"} {
-		w.Write(name, run(t, "", "rpm", "-qp", "--queryformat=%{"+tag+"}", rpm))
-	}
-	run(t, "", "sh", "-c", `rpm2archive - <"$0" >"$1"`, rpm, w.Path("payload.tgz"))
-	wantAll(t, run(t, "", "internal/test/e2e/real/systemd", w.Dir, script("rpm.sh")), "it is removed")
+		"-rwxr-xr-x /usr/bin/host-proxy", "/usr/share/man/man1/host-proxy.1.gz", "/usr/share/man/man1/cloud_provider_exporter.1.gz", "/usr/share/cloud_provider_exporter/rules.yml")
+	wantAll(t, run(t, "", "internal/test/e2e/real/rpm", built("versions"), script("rpm.sh")), "it is installed again")
 }

@@ -22,20 +22,20 @@ refused() {
 update-ca-certificates --fresh >/dev/null
 files | sort >/run/factory-files
 test "$(pull)" = factory
-$name host-proxy show
+host-proxy show
 
 # Nothing is restarted by a refusal or a dry run.
 before=$(pids)
-refused 'as root' setpriv --reuid=65534 $name host-proxy set "${site[@]}"
-refused systemd unshare --mount sh -c "mount -t tmpfs none /run/systemd && $name host-proxy set ${site[*]}"
-refused 'not trusted' $name host-proxy set "${site[0]}"
-refused site.evn $name host-proxy set --proxy.file=/run/sites/site.evn
-refused 'give --no-check' $name host-proxy set "${site[@]}" --config.file=
-refused 'not installed' unshare --mount sh -c "mount --bind /dev/null /usr/sbin/update-ca-certificates && $name host-proxy set ${site[*]}"
-refused 'read-only' unshare --mount sh -c "mount --bind -o ro /etc/systemd/system /etc/systemd/system && $name host-proxy set ${site[*]}"
-refused 'no space' unshare --mount sh -c "mount -t tmpfs -o size=4k none /var/lib && (cat /dev/zero >/var/lib/full; $name host-proxy set ${site[*]})"
-refused 'no space' unshare --mount sh -c "mount -t tmpfs -o size=4k none /etc/default && (cat /dev/zero >/etc/default/full; $name host-proxy set ${site[*]})"
-$name host-proxy set "${site[@]}" --dry-run | grep -x 'restart   k3s'
+refused 'as root' setpriv --reuid=65534 host-proxy set "${site[@]}"
+refused systemd unshare --mount sh -c "mount -t tmpfs none /run/systemd && host-proxy set ${site[*]}"
+refused 'not trusted' host-proxy set "${site[0]}"
+refused site.evn host-proxy set --proxy.file=/run/sites/site.evn
+refused 'give --no-check' host-proxy set "${site[@]}" --config.file=
+refused 'not installed' unshare --mount sh -c "mount --bind /dev/null /usr/sbin/update-ca-certificates && host-proxy set ${site[*]}"
+refused 'read-only' unshare --mount sh -c "mount --bind -o ro /etc/systemd/system /etc/systemd/system && host-proxy set ${site[*]}"
+refused 'no space' unshare --mount sh -c "mount -t tmpfs -o size=4k none /var/lib && (cat /dev/zero >/var/lib/full; host-proxy set ${site[*]})"
+refused 'no space' unshare --mount sh -c "mount -t tmpfs -o size=4k none /etc/default && (cat /dev/zero >/etc/default/full; host-proxy set ${site[*]})"
+host-proxy set "${site[@]}" --dry-run | grep -x 'restart   k3s'
 files | sort | diff /run/factory-files -
 test "$(pids)" = "$before"
 
@@ -46,12 +46,12 @@ cat >/run/systemd/system/k3s.service.d/hang.conf <<'UNIT'
 TimeoutStartSec=0
 ExecStartPre=sh -c 'case $$HTTPS_PROXY in *site*) sleep infinity;; esac'
 UNIT
-refused 'everything was put back' $name host-proxy set "${site[@]}" --restart.timeout=3s
+refused 'Everything was put back' host-proxy set "${site[@]}" --restart.timeout=3s
 rm -r /run/systemd/system/k3s.service.d
-$name host-proxy show
+host-proxy show
 
 began=$(date +%s%N)
-$name host-proxy set "${site[@]}" | tee /run/said
+host-proxy set "${site[@]}" | tee /run/said
 echo "A set took $((($(date +%s%N) - began) / 1000000)) ms."
 test "$(pull)" = site
 eventually serves 'proxy="http://proxy.site.test:8080"'
@@ -61,32 +61,32 @@ k3s_environment() { tr '\0' '\n' <"/proc/$(systemctl show -P MainPID k3s)/enviro
 k3s_environment | grep -qxF "$(grep HTTPS /run/sites/site.env)"
 k3s_environment | grep -q '^NO_PROXY=.site.test,.*192.168.0.0/24'
 k3s_environment | not grep -a factory
-{ cat /run/said; systemctl show containerd k3s $name; journalctl; $name host-proxy show --output=json; } | not grep -e 'tech:' -e join-s3cr3t
+{ cat /run/said; systemctl show containerd k3s $name; journalctl; host-proxy show --output=json; } | not grep -e 'tech:' -e join-s3cr3t
 setpriv --reuid=65534 --regid=65534 --clear-groups grep -rls 'tech:' /etc /var | not grep .
 
 before=$(pids)
-$name host-proxy set "${site[@]}" | grep 'Nothing to change'
+host-proxy set "${site[@]}" | grep 'Nothing to change'
 test "$(pids)" = "$before"
 # The check passes only on the CA that this would remove.
-not $name host-proxy set "${site[0]}"
+not host-proxy set "${site[0]}"
 
 # The timer shows a service that has another proxy.
 mkdir -p /var/lib/prometheus/node-exporter
 printf '[Service]\nEnvironment=HTTPS_PROXY=other.test:1\nExecStart=sleep infinity\n' >/run/systemd/system/docker.service
 systemctl start docker
-not $name host-proxy show
+not host-proxy show
 systemctl start $name-host-proxy.timer
 eventually grep 'proxy="http://other.test:1",service="docker"' /var/lib/prometheus/node-exporter/cloud_provider_host_proxy.prom
 not systemctl is-failed $name-host-proxy.service
-not $name host-proxy set "${site[@]}" 2>/run/said
+not host-proxy set "${site[@]}" >/run/said 2>&1
 grep -- --stop-containers /run/said
 systemctl stop docker $name-host-proxy.timer
 rm /run/systemd/system/docker.service
 systemctl daemon-reload
 
-$name host-proxy set --proxy.file=/dev/null --no-check
+host-proxy set --proxy.file=/dev/null --no-check
 test "$(pull)" = none
 k3s_environment | not grep -ai proxy
-$name host-proxy undo
+host-proxy undo
 test "$(pull)" = site
 echo the appliance is back on site
