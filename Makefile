@@ -17,7 +17,7 @@ PACKAGE := go -C packaging run . -version '$(VERSION)' -revision '$(REVISION)' -
 
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: build test race lint e2e fuzz demo bench bench-rules release dist packages image licenses generate
+.PHONY: build test race lint e2e fuzz demo bench bench-fleet bench-rules release dist packages image licenses generate
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o ./ . ./cmd/host-proxy
@@ -25,9 +25,8 @@ build:
 test:
 	go test ./...
 
-# -short leaves out the fleet of 5,000, which the race detector slows to minutes.
 race:
-	go test -race -short ./...
+	go test -race ./...
 
 lint:
 	go vet -tags e2e ./...
@@ -51,6 +50,9 @@ demo:
 
 bench: build
 	go run ./internal/test/bench ./$(NAME) .tools/bin/node_exporter $(PARTS)
+
+bench-fleet:
+	go test ./internal/test/simulation -run Fleet -large -count=1 -v
 
 bench-rules:
 	go run ./internal/test/bench/rules prometheus3 promtool $(RULES)

@@ -9,10 +9,7 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
-const (
-	minTTL       = time.Second
-	firstBackOff = time.Second
-)
+const minTTL = time.Second
 
 // cache holds the last snapshot and runs one refresh at a time. It has no
 // timer: an exporter that nobody scrapes sends no request.
@@ -36,8 +33,8 @@ type cache struct {
 	cancel  context.CancelFunc
 	last    *fact.Snapshot
 	expires time.Time
-	// backOff is how long a result lived after each source last failed, or 0.
-	backOff [fact.NumSources]time.Duration
+	// failures counts each source's in a row.
+	failures [fact.NumSources]int
 }
 
 // newCache returns an empty cache. refreshIfExpired begins the first detection.
@@ -72,7 +69,7 @@ func (c *cache) restart() {
 	if c.cancel != nil {
 		c.cancel()
 	}
-	clear(c.backOff[:])
+	clear(c.failures[:])
 	c.start()
 }
 
@@ -124,16 +121,16 @@ func (c *cache) publish(ctx context.Context, s *fact.Snapshot) {
 	lifetime := c.ttl - rand.N(c.ttl/10)
 	// Back-off is per source: one that always fails, as behind hop limit 1, must
 	// not slow the recovery of another.
-	var backOff [fact.NumSources]time.Duration
+	var failures [fact.NumSources]int
 	for _, a := range s.Attempts {
 		switch {
 		case !a.RetryAt.IsZero(): // nothing would be asked any sooner
 			lifetime = min(lifetime, max(time.Until(a.RetryAt), minTTL))
 		case a.Outcome == fact.Failed:
-			backOff[a.Source] = min(max(2*c.backOff[a.Source], firstBackOff), c.ttl)
-			lifetime = min(lifetime, backOff[a.Source])
+			failures[a.Source] = c.failures[a.Source] + 1
+			lifetime = fact.BackOff(time.Second, lifetime, failures[a.Source])
 		}
 	}
-	c.last, c.expires, c.backOff, c.cancel = s, time.Now().Add(lifetime), backOff, nil
+	c.last, c.expires, c.failures, c.cancel = s, time.Now().Add(lifetime), failures, nil
 	c.setDetected()
 }

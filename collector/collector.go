@@ -10,15 +10,13 @@ import (
 	"context"
 	"log/slog"
 	"math"
-	"os"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/custom"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
 )
 
@@ -77,7 +75,7 @@ func WithPrefixedLabels() Option {
 // keeps the last values while the detector fails, hangs or panics.
 type Collector struct {
 	detector provider.Detector
-	reader   custom.Reader
+	guard    fetch.Guard
 	options  options
 	cache    *cache
 	metrics  *metrics
@@ -103,39 +101,17 @@ func New(detector provider.Detector, opts ...Option) *Collector {
 		detector: detector, options: o, metrics: newMetrics(o.prefixLabels), notices: newNoticeMetrics(),
 		poller: &poller{logger: o.logger}, changes: &changeLog{logger: o.logger},
 	}
-	c.reader.Grace = 2 * time.Second // longer than a built-in detector takes to end after its deadline
+	c.guard.Grace = 2 * time.Second // longer than a built-in detector takes to end after its deadline
 	c.cache = newCache(o.ttl, c.detect, c.observe)
 	c.cache.refreshIfExpired()
 	if saved, ok := detector.(provider.SavedDetector); ok {
 		c.savedTimer = time.AfterFunc(savedAfter, func() {
 			if c.cache.current() == nil {
-				c.cache.publishSaved(saved.Saved().Detail)
+				c.cache.publishSaved(fact.SnapshotOf(saved.Saved()))
 			}
 		})
 	}
 	return c
-}
-
-func (c *Collector) detect(ctx context.Context, last *fact.Snapshot) *fact.Snapshot {
-	ctx, cancel := context.WithTimeout(ctx, c.options.timeout)
-	defer cancel()
-	s, _ := c.reader.Read(ctx, c.detector, last) // the snapshot has the failure
-	if s.Node == "" && s.Attempts != nil && s.Attempts[0].Source == fact.Custom {
-		s.Node = nodeName()
-	}
-	return s
-}
-
-// nodeName is for a program's own provider, whose interface has no method for it.
-func nodeName() string {
-	name := strings.TrimSpace(os.Getenv("NODE_NAME"))
-	if name == "" && os.Getenv("KUBERNETES_SERVICE_HOST") == "" { // in a pod the host name is the pod's
-		name, _ = os.Hostname()
-	}
-	if fact.CheckValue(name) != nil {
-		return ""
-	}
-	return name
 }
 
 func (c *Collector) observe(s *fact.Snapshot) {
@@ -181,7 +157,7 @@ func (c *Collector) Last() provider.Result {
 		s = new(*s)
 		s.NoticeStatus = status
 	}
-	return provider.Result{Detail: s}
+	return fact.ResultOf(s)
 }
 
 // Refresh starts a detection if the result has expired, as a scrape does. It returns at once.

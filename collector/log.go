@@ -22,7 +22,7 @@ type changeLog struct {
 
 	// Only that goroutine uses these.
 	labels   labels
-	failing  [fact.NumSources]failure
+	failing  [fact.NumSources]fact.FailureLog
 	warnings []string
 	failed   bool
 	unnamed  bool
@@ -31,12 +31,6 @@ type changeLog struct {
 type labels struct {
 	provider, cloud, node string
 	values                fact.Values
-}
-
-// failure is what has to change for a failing source to be logged again.
-type failure struct {
-	reason   fact.Reason
-	panicked bool
 }
 
 // logInBackground returns at once. While the log is blocked, only the newest snapshot waits for it.
@@ -102,34 +96,14 @@ func (l *changeLog) log(s *fact.Snapshot) {
 
 func (l *changeLog) logAttempts(s *fact.Snapshot) {
 	// A source can have several attempts. Its first failure stands for it.
-	var failed [fact.NumSources]bool
+	var logged [fact.NumSources]bool
 	for _, a := range s.Attempts {
 		logger := l.logger.With("source", a.Source, "target", a.Target)
-		was, now := l.failing[a.Source], failure{a.Problem.Reason, a.Problem.Stack != ""}
-		answered := a.Outcome == fact.OK || a.Outcome == fact.NoValue
-		switch {
-		case a.Outcome == fact.Failed && !failed[a.Source] && now != was:
-			l.failing[a.Source] = now
-			logger.LogAttrs(context.Background(), slog.LevelWarn, "A source is failing", problemAttrs(&a.Problem)...)
-		case answered && was != failure{} && !s.Failed(a.Source):
-			l.failing[a.Source] = failure{}
-			logger.Info("A source answers again")
-		default:
-			logger.Debug("Attempt", "outcome", a.Outcome, "cause", a.Problem.Cause, "took", a.Took)
+		logger.Debug("Attempt", "outcome", a.Outcome, "cause", a.Problem.Cause, "took", a.Took)
+		answered := (a.Outcome == fact.OK || a.Outcome == fact.NoValue) && !s.Failed(a.Source)
+		if !logged[a.Source] && (answered || a.Outcome == fact.Failed) {
+			logged[a.Source] = true
+			l.failing[a.Source].Update(logger, "A source", &a.Problem)
 		}
-		if a.Problem.Detail != "" {
-			logger.Debug("The cause in detail", "err", a.Problem.Detail)
-		}
-		failed[a.Source] = failed[a.Source] || a.Outcome == fact.Failed
 	}
-}
-
-func problemAttrs(p *fact.Problem) []slog.Attr {
-	attrs := []slog.Attr{
-		slog.String("reason", string(p.Reason)), slog.String("cause", p.Cause), slog.String("remedy", p.Remedy),
-	}
-	if p.Stack != "" {
-		attrs = append(attrs, slog.String("stack", p.Stack))
-	}
-	return attrs
 }

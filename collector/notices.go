@@ -1,7 +1,6 @@
 package collector
 
 import (
-	"context"
 	"log/slog"
 	"maps"
 	"slices"
@@ -22,7 +21,8 @@ type noticeTracker struct {
 	kinds  []fact.NoticeKind
 	status *fact.NoticeStatus
 	// ids are those of the last notices, so that one which leaves the list and returns counts once.
-	ids []string
+	ids     []string
+	failing fact.FailureLog
 }
 
 func newNoticeTracker(kinds []fact.NoticeKind, logger *slog.Logger) noticeTracker {
@@ -50,7 +50,7 @@ func (t *noticeTracker) update(poll fact.Poll, problem *fact.Problem) (added []f
 		if fact.CheckValue(n.Event) != nil {
 			n.Event = ""
 		}
-		n.ID = strings.Clone(n.ID[:min(len(n.ID), 128)])
+		n.ID, n.Deadline = strings.Clone(n.ID[:min(len(n.ID), 128)]), n.Deadline.UTC()
 		same := func(other fact.Notice) bool {
 			return other.Kind == n.Kind && other.ID == n.ID && (n.ID != "" || other.Event == n.Event)
 		}
@@ -67,17 +67,11 @@ func (t *noticeTracker) update(poll fact.Poll, problem *fact.Problem) (added []f
 	return added
 }
 
-func (t *noticeTracker) log(before *fact.NoticeStatus, added []fact.Notice) {
+func (t *noticeTracker) log(added []fact.Notice) {
 	for _, n := range added {
-		t.logNotice(n)
+		t.logger.Warn("The cloud has given a notice", "kind", n.Kind, "event", n.Event, "deadline", n.When())
 	}
-	switch problem := t.status.Problem; {
-	case problem != nil && (before.Problem == nil || before.Problem.Reason != problem.Reason):
-		t.logger.LogAttrs(context.Background(), slog.LevelWarn,
-			"Polling for notices is failing", problemAttrs(problem)...)
-	case problem == nil && before.Problem != nil:
-		t.logger.Info("Polling for notices succeeds again")
-	}
+	t.failing.Update(t.logger, "Polling for notices", t.status.Problem)
 }
 
 func (t *noticeTracker) isNew(n fact.Notice) bool {
@@ -90,14 +84,6 @@ func (t *noticeTracker) isNew(n fact.Notice) bool {
 	}
 	t.ids = append(t.ids[max(0, len(t.ids)+1-maxNotices):], id)
 	return true
-}
-
-func (t *noticeTracker) logNotice(n fact.Notice) {
-	deadline := "unknown"
-	if !n.Deadline.IsZero() {
-		deadline = n.Deadline.UTC().Format(time.RFC3339)
-	}
-	t.logger.Warn("The cloud has given a notice", "kind", n.Kind, "event", n.Event, "deadline", deadline)
 }
 
 // noticeMetrics are the metrics about notices.

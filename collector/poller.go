@@ -64,17 +64,14 @@ func (p *poller) follow(source *fact.NoticeSource) {
 func (p *polling) run(ctx context.Context) {
 	closePolled := sync.OnceFunc(func() { close(p.polled) })
 	interval := p.source.Interval
-	for backOff := interval; ctx.Err() == nil; {
-		wait := interval
-		if p.poll(ctx) {
-			backOff = interval
-		} else {
-			wait, backOff = backOff, max(min(2*backOff, maxPollBackOff), interval)
+	for failures := 0; ctx.Err() == nil; {
+		if failures++; p.poll(ctx) {
+			failures = 0
 		}
 		closePolled()
 		select {
 		case <-ctx.Done():
-		case <-time.After(wait):
+		case <-time.After(max(interval, fact.BackOff(interval, maxPollBackOff, failures))):
 		}
 	}
 	closePolled()
@@ -91,10 +88,9 @@ func (p *polling) poll(ctx context.Context) (answered bool) {
 	if err != nil && ctx.Err() != nil && found.Notices == nil { // it was cut off, which says nothing about the cloud
 		return false
 	}
-	before := p.tracker.status
 	added := p.tracker.update(found, fact.ProblemOf(err))
 	p.status.Store(p.tracker.status)
-	p.tracker.log(before, added)
+	p.tracker.log(added)
 	return err == nil || found.Answered != nil
 }
 

@@ -1,39 +1,16 @@
 package provider
 
-import (
-	"errors"
-	"fmt"
+import "github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
-)
-
-// Result says how a detection by package auto went. The zero value is no result.
-type Result struct {
-	// Detail is the whole record of the detection, from which package collector
-	// makes its metrics. Its type is internal, and may change in any release.
-	Detail *fact.Snapshot
-}
-
-// Success is the value of cloud_provider_detection_success: false if a label is
-// stale, or if a failure has left the region or the provider unknown.
-func (r Result) Success() bool {
-	return r.Detail != nil && r.Detail.Success()
-}
-
-// Err returns the failures of the sources, or nil. A detection can succeed in
-// spite of them, if other sources gave the labels.
-func (r Result) Err() error {
-	if r.Detail == nil {
-		return nil
-	}
-	var failures []error
-	for _, attempt := range r.Detail.Attempts {
-		if attempt.Outcome == fact.Failed {
-			failures = append(failures, fmt.Errorf("%s: %w", attempt.Source, &attempt.Problem))
-		}
-	}
-	return errors.Join(failures...)
-}
+// Result says how a detection by package auto went. The zero value is no result. It has two methods:
+//
+//	Success() bool
+//	Err() error
+//
+// Success is the value of cloud_provider_detection_success: false if a label is stale, or if a failure has left
+// the region or the provider unknown. Err returns the failures of the sources, or nil. A detection can succeed
+// in spite of them, if other sources gave the labels.
+type Result = fact.Result
 
 // ResultProvider is a Provider that comes from a detection by package auto.
 //

@@ -99,7 +99,7 @@ func run(ctx context.Context, args []string, p Process) error {
 }
 
 func check(ctx context.Context, e *Exporter, stdout io.Writer) error {
-	state := e.Config()
+	state := e.Current()
 	targets := e.targets(state)
 	if len(targets) == 0 {
 		return usageError{errNoURL}

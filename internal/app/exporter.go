@@ -21,7 +21,8 @@ const Name = "cloud_provider_exporter"
 
 // Exporter is a detector and its collector, with the connectivity checks that only the program has.
 type Exporter struct {
-	*auto.Detector
+	*config.Reloader
+	detector *auto.Detector
 	// Collector is nil until Start.
 	Collector *collector.Collector
 	flags     *Flags
@@ -38,12 +39,13 @@ func New(flags *Flags, logger *slog.Logger) (*Exporter, error) {
 			return nil, err
 		}
 	}
-	detector, err := auto.New(auto.WithSettings(flags.Settings))
+	var parts config.Parts
+	detector, err := auto.New(auto.WithSettings(flags.Settings), config.WithParts(&parts))
 	if err != nil {
 		return nil, err
 	}
 	checker := connectivity.New(flags.TTL, flags.Settings.DetectionTimeout, logger)
-	return &Exporter{Detector: detector, flags: flags, logger: logger, checker: checker}, nil
+	return &Exporter{Reloader: parts.Reloader, detector: detector, flags: flags, logger: logger, checker: checker}, nil
 }
 
 // Start begins the first detection and the first connectivity checks.
@@ -59,8 +61,8 @@ func (e *Exporter) Start() {
 		options = append(options, collector.WithPrefixedLabels())
 	}
 	e.OnReload(e.reloaded)
-	e.Collector = collector.New(e.Detector, options...)
-	state := e.Config()
+	e.Collector = collector.New(e.detector, options...)
+	state := e.Current()
 	e.checker.Restart(state.Route, e.targets(state))
 	if state.Err != nil {
 		e.logger.Error("The proxy file is bad; whatever needs the proxy fails until it is corrected", "err", state.Err)
@@ -97,7 +99,7 @@ func (e *Exporter) Close() {
 	if e.Collector != nil {
 		e.Collector.Close()
 	}
-	e.Config().Route.Close()
+	e.Current().Route.Close()
 }
 
 // Finish waits for the first detection, poll and connectivity checks, and then
@@ -113,20 +115,25 @@ func (e *Exporter) Finish(ctx context.Context) {
 
 // Report explains the last result. It starts no refresh.
 func (e *Exporter) Report() explain.Report {
-	in := explain.Input{
+	return explain.New(explain.Input{
+		Snapshot:     e.Snapshot(),
 		Network:      e.network(e.checker.Results()),
 		WriteMetrics: e.writeMetrics,
-		ReloadErr:    e.Config().Err,
+		ReloadErr:    e.Current().Err,
 		Now:          time.Now(),
+	})
+}
+
+// Snapshot returns the last result, or nil.
+func (e *Exporter) Snapshot() *fact.Snapshot {
+	if e.Collector == nil {
+		return nil
 	}
-	if e.Collector != nil {
-		in.Snapshot = e.Collector.Last().Detail
-	}
-	return explain.New(in)
+	return fact.SnapshotOf(e.Collector.Last())
 }
 
 func (e *Exporter) network(results []fact.Check) explain.Network {
-	state := e.Config()
+	state := e.Current()
 	return explain.Network{
 		Proxy:        state.Proxy.Label(),
 		ProxyFrom:    state.ProxyFrom,

@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -60,13 +61,20 @@ type Flags struct {
 func ParseFlags(args []string, host provider.Host, stdout io.Writer) (*Flags, error) {
 	f := Flags{Settings: auto.Settings{Host: host}}
 	cli := kingpin.New(Name, "Says where this node runs, and how it knows.")
-	useHelpTemplate(cli)
 	cli.Version(version.Print(Name)).HelpFlag.Short('h')
 
 	cli.Command("serve", "Serve the metrics. This is the default.").Default()
-	addDetect(cli.Command("detect", "Detect once and print the result. Exits 1 if the detection fails."), &f.Output)
-	flags.Output(cli.Command("check", "Try each connectivity URL once through the proxy. Exits 1 if one fails."),
-		&f.Output.Format, "text", "json")
+	detect := cli.Command("detect", "Detect once and print the result. Exits 1 if the detection fails.")
+	addDetect(detect, &f.Output)
+	showOnly(cli, detect, func(flag string) bool {
+		return !strings.HasPrefix(flag, "web.") && flag != "cache.ttl" && flag != "notices.interval"
+	})
+	check := cli.Command("check", "Try each connectivity URL once through the proxy. Exits 1 if one fails.")
+	flags.Output(check, &f.Output.Format, "text", "json")
+	showOnly(cli, check, func(flag string) bool {
+		return slices.Contains(
+			[]string{"config.file", "proxy.file", "tls.ca-file", "connectivity.url", "detection.timeout"}, flag)
+	})
 
 	addOverrides(cli, &f.Settings)
 	addDetection(cli, &f)
@@ -95,6 +103,19 @@ func ParseFlags(args []string, host provider.Host, stdout io.Writer) (*Flags, er
 		}
 	}
 	return &f, nil
+}
+
+// showOnly leaves the other flags out of a command's help. It accepts them, so that one list of flags can serve
+// the service, its timer and a command typed by hand.
+func showOnly(cli *kingpin.Application, command *kingpin.CmdClause, uses func(flag string) bool) {
+	command.PreAction(func(*kingpin.ParseContext) error {
+		for _, flag := range cli.Model().Flags {
+			if !uses(flag.Name) {
+				cli.GetFlag(flag.Name).Hidden()
+			}
+		}
+		return nil
+	})
 }
 
 // useDefaultFiles takes the files in dir that no flag has replaced, so that a command typed by hand sees what

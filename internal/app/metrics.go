@@ -6,14 +6,14 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	versioncollector "github.com/prometheus/client_golang/prometheus/collectors/version"
+	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
-// Registry returns a registry with the exporter's metrics and, if asked, the
-// basic ones of its process.
-func (e *Exporter) Registry(withProcess bool) *prometheus.Registry {
+// gatherer has the exporter's metrics and, if asked, the basic ones of its process.
+func (e *Exporter) gatherer(withProcess bool) prometheus.GathererFunc {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(e.Collector, e.checker, newStatusCollector(e), versioncollector.NewCollector(Name))
 	if withProcess {
@@ -24,13 +24,19 @@ func (e *Exporter) Registry(withProcess bool) *prometheus.Registry {
 				collectors.WithoutGoCollectorRuntimeMetrics(collectors.MetricsAll.Matcher)),
 		)
 	}
-	return registry
+	return func() ([]*dto.MetricFamily, error) {
+		families, err := registry.Gather()
+		if err != nil {
+			e.logger.Error("Some metrics cannot be gathered", "err", err)
+		}
+		return families, err
+	}
 }
 
 // writeMetrics leaves out the go_ and process_ metrics, which in a textfile
 // would clash with node_exporter's own.
 func (e *Exporter) writeMetrics(w io.Writer) error {
-	families, err := e.Registry(false).Gather()
+	families, err := e.gatherer(false).Gather()
 	for _, family := range families {
 		if err == nil {
 			_, err = expfmt.MetricFamilyToText(w, family)
@@ -68,7 +74,7 @@ func (c statusCollector) Collect(ch chan<- prometheus.Metric) {
 	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
 		ch <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
 	}
-	state := c.exporter.Config()
+	state := c.exporter.Current()
 	gauge(c.reloadSuccess, fact.BoolToFloat(state.Err == nil))
 	gauge(c.reloadTime, fact.UnixSeconds(state.LoadedAt))
 	if proxy := state.Proxy.Label(); proxy != "" {

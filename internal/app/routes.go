@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -16,7 +15,10 @@ import (
 	"github.com/prometheus/exporter-toolkit/web"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
+
+var plainPath = fact.NewPattern(`^/([\w~-][\w.~-]*/?)*$`)
 
 // scrapeMargin is left of a scrape's timeout for the answer to travel in.
 const scrapeMargin = 500 * time.Millisecond
@@ -31,9 +33,8 @@ type RouteOptions struct {
 
 // CheckTelemetryPath says why the metrics cannot be served at a path.
 func CheckTelemetryPath(path string) error {
-	plainPath := regexp.MustCompile(`^/([\w~-][\w.~-]*/?)*$`)
 	switch {
-	case !plainPath.MatchString(path):
+	case !plainPath.Matches(path):
 		return errors.New("want a path such as /metrics")
 	case path == "/explain", path == "/targets", strings.HasPrefix(path, "/-/"):
 		return errors.New("the path is taken by another route")
@@ -44,13 +45,11 @@ func CheckTelemetryPath(path string) error {
 // Handler returns all the routes.
 func Handler(e *Exporter, o RouteOptions, logger *slog.Logger) http.Handler {
 	mux := http.NewServeMux()
-	metrics := promhttp.HandlerFor(e.Registry(!o.DisableExporterMetrics), promhttp.HandlerOpts{
+	metrics := promhttp.HandlerFor(e.gatherer(!o.DisableExporterMetrics), promhttp.HandlerOpts{
+		// What is left for this log is a client that has gone.
 		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelDebug), ErrorHandling: promhttp.ContinueOnError,
 		// A scrape is about 6 kB. A compressor would hold more memory than all the rest of the heap.
 		DisableCompression: true,
-		// A client that does not read keeps its request in flight, so a lower limit would let a few lock
-		// Prometheus out.
-		MaxRequestsInFlight: maxConnections + maxClosing,
 	})
 	mux.Handle("GET "+exactly(o.TelemetryPath), afterFirstResult(e, metrics))
 	mux.Handle("GET /explain", afterFirstResult(e, explain.Handler(func() explain.Report {
@@ -118,7 +117,7 @@ func afterFirstResult(e *Exporter, next http.Handler) http.Handler {
 			ctx, cancel = context.WithTimeout(ctx, limit-scrapeMargin)
 			defer cancel()
 		}
-		if e.Collector.Last().Detail == nil {
+		if e.Snapshot() == nil {
 			release, ok := protect(r)
 			if !ok {
 				http.Error(w, "Too many requests are waiting for the first detection.", http.StatusServiceUnavailable)

@@ -48,7 +48,7 @@ func (e *Exporter) serveTargets(w http.ResponseWriter, r *http.Request) {
 			maxTargets), http.StatusBadRequest)
 		return
 	}
-	s := e.Collector.Last().Detail
+	s := e.Snapshot()
 	e.Collector.Refresh()
 	if s == nil { // an error makes Prometheus keep its list
 		http.Error(w, "The first detection has not ended yet.", http.StatusServiceUnavailable)

@@ -27,18 +27,24 @@ func CheckWebConfig(path string) error {
 	return nil
 }
 
+var (
+	// A file's name may end in .yaml, or hold any other of these words.
+	yamlError  = fact.NewPattern(`(?s)(?:^|\s)(yaml: .*)`)
+	hashError  = fact.NewPattern(`(?:^|\s)(?:crypto/bcrypt: |strconv\.\w+: )`)
+	unknownKey = fact.NewPattern(`field ([a-z_]+) not found in type web\.`)
+	errorLine  = fact.NewPattern(`line \d+: `)
+)
+
 // withoutPasswords rewrites those of the toolkit's errors that can quote the file.
 func withoutPasswords(text string) string {
-	before, _, isYAML := strings.Cut(text, "yaml:")
-	unknownKey := fact.NewPattern(`field ([a-z_]+) not found in type web\.`)
-	errorLine := fact.NewPattern(`line \d+: `)
+	before, isYAML := strings.TrimSuffix(text, yamlError.Find(text)), yamlError.Matches(text)
 	switch {
 	case isYAML && unknownKey.Matches(text):
 		return before + errorLine.Find(text) + "unknown key " + unknownKey.Find(text)
 	case isYAML:
 		return before + cmp.Or(errorLine.Find(text), "not valid YAML: ") +
 			"a wrong key or value, or a value that needs quotes"
-	case strings.Contains(text, "bcrypt"), strings.Contains(text, "strconv"):
+	case hashError.Matches(text):
 		return "basic_auth_users: a password is not a bcrypt hash"
 	default:
 		return text

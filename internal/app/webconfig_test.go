@@ -23,3 +23,11 @@ func TestBadWebConfigsAreNamedAndNotQuoted(t *testing.T) {
 		}
 	}
 }
+
+func TestOtherErrorsOfAWebConfigAreNotCalledYAML(t *testing.T) {
+	disk := fake.Disk{Dir: t.TempDir()}
+	path := disk.Write("web.yaml", "tls_server_config: {cert_file: bcrypt.yaml, key_file: key.yaml}")
+	if got := fmt.Sprint(app.CheckWebConfig(path)); !strings.Contains(got, "bcrypt.yaml: no such file") {
+		t.Errorf("got %q", got)
+	}
+}

@@ -13,6 +13,15 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+)
+
+var (
+	typeErrorParts = fact.NewPattern(
+		`(?s)^(?:line (\d+): (?:field (.*) not found in type|mapping key "(.*)" already defined)?)?`)
+	leadingKey    = fact.NewPattern(`^[ -]*([a-zA-Z_]+):`)
+	unknownAnchor = fact.NewPattern(`unknown anchor '(.*)' referenced`)
 )
 
 // JSONError returns the decoder's error about text with its line, and without any of the text.
@@ -84,9 +93,7 @@ func hasLargeMapping(node *yaml.Node) bool {
 }
 
 func yamlTypeError(text []byte, message string) error {
-	typeErrorParts := regexp.MustCompile(
-		`(?s)^(?:line (\d+): (?:field (.*) not found in type|mapping key "(.*)" already defined)?)?`)
-	parts := typeErrorParts.FindStringSubmatch(message)
+	parts := typeErrorParts.Regexp().FindStringSubmatch(message)
 	line, _ := strconv.Atoi(cmp.Or(parts[1], "1"))
 	if unknown := parts[2]; unknown != "" {
 		return fmt.Errorf("line %d: %w%s", line, errUnknownKey, mention(unknown))
@@ -94,9 +101,8 @@ func yamlTypeError(text []byte, message string) error {
 	if repeated := parts[3]; repeated != "" {
 		return fmt.Errorf("line %d: a key%s is given twice", line, mention(repeated))
 	}
-	leadingKey := regexp.MustCompile(`^[ -]*([a-zA-Z_]+):`)
 	if lines := bytes.Split(text, []byte("\n")); line <= len(lines) {
-		if key := leadingKey.FindSubmatch(lines[line-1]); key != nil {
+		if key := leadingKey.Regexp().FindSubmatch(lines[line-1]); key != nil {
 			return fmt.Errorf("line %d: %s: the value has the wrong type", line, key[1])
 		}
 	}
@@ -105,10 +111,9 @@ func yamlTypeError(text []byte, message string) error {
 
 func yamlSyntaxError(text []byte, err error) error {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	unknownAnchor := regexp.MustCompile(`unknown anchor '(.*)' referenced`)
 	// This is the one message of the parser that quotes its input, which may be a
 	// password that starts with a star.
-	if match := unknownAnchor.FindStringSubmatch(message); match != nil {
+	if match := unknownAnchor.Regexp().FindStringSubmatch(message); match != nil {
 		line := LineAt(text, bytes.Index(text, []byte("*"+match[1])))
 		return fmt.Errorf("line %d: not valid YAML: a value that starts with * needs quotes", line)
 	}

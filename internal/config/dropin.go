@@ -3,16 +3,17 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
-var dropInLine = regexp.MustCompile(`(?m)^[ \t]*(?:(?i:\[(?:Service|Manager)\])|` +
+var dropInLine = fact.NewPattern(`(?m)^[ \t]*(?:(?i:\[(?:Service|Manager)\])|` +
 	`(?:Default)?Environment[ \t]*=[ \t]*["']?[\w-]+=|EnvironmentFile=)`)
 
 // isDropIn tells systemd's syntax from the shell's, in which ENVIRONMENT is a name like any other.
 func isDropIn(text []byte) bool {
-	return dropInLine.Match(text)
+	return dropInLine.Regexp().Match(text)
 }
 
 // readDropIn reads the Environment= lines of a systemd drop-in.
@@ -35,7 +36,7 @@ func readDropIn(s *scanner, v *variables) error {
 			v.notDirect(s.line, "EnvironmentFile is not followed; give that file as --proxy.file")
 			s.restOfLine()
 		default:
-			if name != "unsetenvironment" && mentionsProxy.MatchString(text) {
+			if name != "unsetenvironment" && mentionsProxy.Matches(text) {
 				v.notDirect(s.line, "a proxy variable is outside Environment=")
 			}
 			v.warnIfRestOfList(s.line, text)
@@ -63,7 +64,7 @@ func readEnvironmentList(s *scanner, v *variables) error {
 			return fmt.Errorf("line %d: Environment %w", line, err)
 		case isProxyKey(name) && !assigns:
 			return fmt.Errorf("line %d: want %s=value, with no spaces around =", line, name)
-		case !assigns, !isProxyKey(name) && mentionsProxy.MatchString(word):
+		case !assigns, !isProxyKey(name) && mentionsProxy.Matches(word):
 			v.notDirect(line, "Environment wants items of the form NAME=value")
 		default:
 			a := assignment{name, strings.ReplaceAll(value, "%%", "%"), line}

@@ -3,8 +3,9 @@ package config
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
 // maxPerLine keeps the time for one line linear in its length.
@@ -23,18 +24,18 @@ type envFile struct {
 }
 
 var (
-	assignmentStart = regexp.MustCompile(`^((?i:export|declare[ \t]+-x)[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=[ \t]*`)
+	assignmentStart = fact.NewPattern(`^((?i:export|declare[ \t]+-x)[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=[ \t]*`)
 	// What separates two assignments on a shell line, and the start of the
 	// second. A password may hold ";x=", so that is not enough.
-	nextAssignment = regexp.MustCompile(`([ \t]*(?:;|&&)[ \t]*)(?:export[ \t]+\w+|\w+_(?i:proxy)=)|` +
+	nextAssignment = fact.NewPattern(`([ \t]*(?:;|&&)[ \t]*)(?:export[ \t]+\w+|\w+_(?i:proxy)=)|` +
 		`((?:[ \t]*(?:;|&&))?[ \t]+)[A-Za-z_]\w*=`)
-	comment = regexp.MustCompile(`(?:^|[ \t])#.*`)
+	comment = fact.NewPattern(`(?:^|[ \t])#.*`)
 	// A comment, a section, or the export of what is already set.
-	harmless  = regexp.MustCompile(`^(?:$|[#;]|\[[A-Za-z-]+\][ \t]*$|export(?:[ \t]+\w+)+[ \t;]*(?:#.*)?$)`)
-	command   = regexp.MustCompile(`^(?:[a-z/][\w/-]*(?:\(\))?|[\[{}:]+|\S+\))(?:[ \t;]|$)`)
-	blockWord = regexp.MustCompile(
+	harmless  = fact.NewPattern(`^(?:$|[#;]|\[[A-Za-z-]+\][ \t]*$|export(?:[ \t]+\w+)+[ \t;]*(?:#.*)?$)`)
+	command   = fact.NewPattern(`^(?:[a-z/][\w/-]*(?:\(\))?|[\[{}:]+|\S+\))(?:[ \t;]|$)`)
+	blockWord = fact.NewPattern(
 		`(?:^|[;&|)]|\bthen|\belse|\bdo)[ \t]*(if|case|for|while|until|fi|esac|done|return|exit)\b|(\{$|^\})`)
-	otherAssignment = regexp.MustCompile(`\w+=`)
+	otherAssignment = fact.NewPattern(`\w+=`)
 )
 
 func readEnvFile(s *scanner, v *variables) error {
@@ -50,13 +51,13 @@ func readEnvFile(s *scanner, v *variables) error {
 func (f *envFile) statement() error {
 	f.rest = strings.TrimLeft(f.rest, " \t")
 	text := f.peekLine()
-	match := assignmentStart.FindStringSubmatch(text)
+	match := assignmentStart.Regexp().FindStringSubmatch(text)
 	switch {
 	case f.onLine > maxPerLine:
 		return fmt.Errorf("line %d: sets more than %d variables", f.line, maxPerLine)
 	case match != nil:
 		return f.assignment(text, match[0], match[2], match[1] != "" || f.onLine > 0)
-	case harmless.MatchString(text):
+	case harmless.Regexp().MatchString(text):
 		f.onLine = 0
 		f.take(len(text) + 1)
 		return nil
@@ -69,23 +70,23 @@ func (f *envFile) statement() error {
 // otherLine skips a command that has nothing to do with a proxy, such as ulimit.
 func (f *envFile) otherLine() error {
 	line := f.line
-	text := strings.TrimSpace(comment.ReplaceAllString(f.restOfLine(), ""))
-	if name := mentionsProxy.FindString(text); name != "" && !strings.EqualFold(name, "ALL_PROXY") {
-		if command.MatchString(text) && strings.Contains(text, name+"=") {
+	text := strings.TrimSpace(comment.Regexp().ReplaceAllString(f.restOfLine(), ""))
+	if name := mentionsProxy.Regexp().FindString(text); name != "" && !strings.EqualFold(name, "ALL_PROXY") {
+		if command.Matches(text) && strings.Contains(text, name+"=") {
 			return conditionError(line, name)
 		}
 		return fmt.Errorf("line %d: want %s=value", line, name)
 	}
 	f.warnIfRestOfList(line, text)
 	lower := strings.ToLower(text)
-	if !command.MatchString(text) || strings.Contains(lower, "prox") || strings.HasPrefix(lower, "source ") {
+	if !command.Matches(text) || strings.Contains(lower, "prox") || strings.HasPrefix(lower, "source ") {
 		f.notDirect(line, "want NAME=value, and the file sets no proxy")
 	}
 
-	for _, name := range otherAssignment.FindAllString(text, -1) {
+	for _, name := range otherAssignment.Regexp().FindAllString(text, -1) {
 		delete(f.values, strings.TrimSuffix(name, "=")) // its value is no longer known
 	}
-	for _, match := range blockWord.FindAllStringSubmatch(text, -1) {
+	for _, match := range blockWord.Regexp().FindAllStringSubmatch(text, -1) {
 		switch match[1] + match[2] {
 		case "return", "exit":
 			f.afterReturn = true
@@ -107,7 +108,7 @@ func conditionError(line int, name string) error {
 // assignment reads NAME=value from a line of text that begins with start. With shell, others may follow on it.
 func (f *envFile) assignment(text, start, name string, shell bool) error {
 	line := f.line
-	if trimmed := strings.TrimRight(start, " \t"); shell && nextAssignment.MatchString(text[len(trimmed):]) {
+	if trimmed := strings.TrimRight(start, " \t"); shell && nextAssignment.Matches(text[len(trimmed):]) {
 		start = trimmed // the value may be empty
 	}
 	f.take(len(start))
@@ -130,7 +131,7 @@ func (f *envFile) assignment(text, start, name string, shell bool) error {
 	case conditional:
 		delete(f.values, name)
 		return nil
-	case !isProxyKey(name) && !strings.HasPrefix(value, "$") && mentionsProxy.MatchString(value):
+	case !isProxyKey(name) && !strings.HasPrefix(value, "$") && mentionsProxy.Matches(value):
 		f.notDirect(line, "a proxy variable is inside another value")
 	}
 	return f.set(assignment{name, value, line})
@@ -151,7 +152,7 @@ func afterValue(text, value string, shell bool) string {
 // line, and ends at its closing quote.
 func (f *envFile) value(strict, shell bool) (string, error) {
 	if !f.nextIsOneOf(`"'`) {
-		return bareEscape.ReplaceAllString(strings.TrimSpace(f.restOfStatement(shell)), "$1"), nil
+		return bareEscape.Regexp().ReplaceAllString(strings.TrimSpace(f.restOfStatement(shell)), "$1"), nil
 	}
 	value, err := f.word(!strict)
 	after := f.restOfStatement(shell)
@@ -165,8 +166,8 @@ func (f *envFile) value(strict, shell bool) (string, error) {
 // assignment on it. It leaves out a comment.
 func (f *envFile) restOfStatement(shell bool) string {
 	start := *f.scanner
-	text := comment.ReplaceAllString(f.restOfLine(), "")
-	if next := nextAssignment.FindStringSubmatchIndex(text); shell && next != nil {
+	text := comment.Regexp().ReplaceAllString(f.restOfLine(), "")
+	if next := nextAssignment.Regexp().FindStringSubmatchIndex(text); shell && next != nil {
 		// Read again, up to the end of the separator. text lacks the continuations.
 		*f.scanner = start
 		for range max(next[3], next[5]) {

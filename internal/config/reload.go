@@ -62,8 +62,7 @@ type State struct {
 
 // Reloader keeps the last good settings.
 type Reloader struct {
-	state   atomic.Pointer[State]
-	watched atomic.Bool
+	state atomic.Pointer[State]
 
 	// mu serialises reloads. Current does not take it.
 	mu       sync.Mutex
@@ -129,20 +128,15 @@ func (r *Reloader) Current() State {
 }
 
 // OnReload sets what is called after each reload, good or bad, and before the
-// old route is closed. The caller then has to reload, through Watch or Reload.
+// old route is closed.
 func (r *Reloader) OnReload(reloaded func(before, after State)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.onReload = reloaded
-	r.watched.Store(true)
 }
 
-// ReloadUnlessWatched reloads if a file has changed, with the debounce of Watch,
-// and returns why the files are bad. After OnReload it does nothing.
-func (r *Reloader) ReloadUnlessWatched(ctx context.Context) error {
-	if r.watched.Load() {
-		return nil
-	}
+// ReloadIfChanged has the debounce of Watch. It returns why the files are bad.
+func (r *Reloader) ReloadIfChanged(ctx context.Context) error {
 	if pending := r.poll(nil); pending != nil {
 		select {
 		case <-time.After(pollInterval):

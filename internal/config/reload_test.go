@@ -145,9 +145,9 @@ func TestFileThatAksEdgeConfigFileNamesIsWatched(t *testing.T) {
 	named := write(t, dir, "aksedge-config.json", `{"Network":{"Proxy":{"Https":"old:1"}}}`)
 	r := fake.Must(NewReloader(Loader{Settings: provider.Settings{ProxyFile: write(t, dir, "aide.json", `{"AksEdgeConfigFile":".\\aksedge-config.json"}`), Host: noVariables()}}))
 	write(t, dir, "aksedge-config.json", `{"Network":{"Proxy":{"Https":"new:1"}}}`)
-	_ = r.ReloadUnlessWatched(t.Context())
+	_ = r.ReloadIfChanged(t.Context())
 	_ = os.Remove(named)
-	if _ = r.ReloadUnlessWatched(t.Context()); r.Current().Proxy.Label() != "http://new:1" || r.Current().Err == nil {
+	if _ = r.ReloadIfChanged(t.Context()); r.Current().Proxy.Label() != "http://new:1" || r.Current().Err == nil {
 		t.Errorf("the state is %+v", r.Current())
 	}
 }

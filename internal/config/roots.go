@@ -9,6 +9,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
+var indentation = fact.NewPattern(`(?m)^[ \t]+`)
+
 const beginCertificate = "-----BEGIN CERTIFICATE-----"
 
 // readRoots returns the certificates of a PEM or DER file as PEM, without
@@ -28,9 +30,8 @@ func readRoots(path string, warn warner) (string, error) {
 		if len(bytes.TrimSpace(text)) == 0 {
 			return "", nil
 		}
-		indentation := fact.NewPattern(`(?m)^[ \t]+`)
 		// Block by block, since pem.Decode skips a damaged one without saying so.
-		for i, part := range bytes.Split(indentation.ReplaceAll(text, nil), []byte(beginCertificate))[1:] {
+		for i, part := range bytes.Split(indentation.Regexp().ReplaceAll(text, nil), []byte(beginCertificate))[1:] {
 			if certificate := parsePEM(append([]byte(beginCertificate), part...)); certificate != nil {
 				certificates = append(certificates, certificate)
 			} else {

@@ -2,11 +2,12 @@ package config
 
 import (
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
 // scanner reads the words of an environment file or a systemd drop-in. It is our
@@ -50,14 +51,14 @@ func (s *scanner) word(multiline bool) (string, error) {
 }
 
 var (
-	numericEscape = regexp.MustCompile(`^(?:x[[:xdigit:]]{2}|[0-3][0-7]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8})`)
+	numericEscape = fact.NewPattern(`^(?:x[[:xdigit:]]{2}|[0-3][0-7]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8})`)
 	// A shell would drop the backslash before a letter too, but in DOMAIN\user it is meant.
-	bareEscape = regexp.MustCompile(`\\([^\pL\pN])`)
+	bareEscape = fact.NewPattern(`\\([^\pL\pN])`)
 )
 
 // escaped reads what follows a backslash, and returns what the two stand for.
 func (s *scanner) escaped(quote byte) string {
-	if code := numericEscape.FindString(s.rest); s.inDropIn && code != "" {
+	if code := numericEscape.Regexp().FindString(s.rest); s.inDropIn && code != "" {
 		if text, err := strconv.Unquote(`"\` + code + `"`); err == nil {
 			s.take(len(code))
 			return text

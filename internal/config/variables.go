@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
 // maxExpanded limits the text that references may add, since each line can double it.
@@ -31,12 +32,12 @@ type variables struct {
 }
 
 var (
-	reference     = regexp.MustCompile(`^\$(?:\w+|\{\w+\})$`)
-	mentionsProxy = regexp.MustCompile(`(?i)\b(?:https?|no|all)_proxy\b`)
+	reference     = fact.NewPattern(`^\$(?:\w+|\{\w+\})$`)
+	mentionsProxy = fact.NewPattern(`(?i)\b(?:https?|no|all)_proxy\b`)
 	// A line that was appended to a file without a last line end.
-	runTogether = regexp.MustCompile(`(?i)(?:^|[^\s_=])(?:https?|no|all)_proxy=`)
-	listOfHosts = regexp.MustCompile(`^["' \t]*[\w*:/\[\]-]*[.,][\w*:/\[\].,;"' \t-]*$`)
-	atHostPort  = regexp.MustCompile(`@[\w.\[\]:-]+:\d+\W*$`)
+	runTogether = fact.NewPattern(`(?i)(?:^|[^\s_=])(?:https?|no|all)_proxy=`)
+	listOfHosts = fact.NewPattern(`^["' \t]*[\w*:/\[\]-]*[.,][\w*:/\[\].,;"' \t-]*$`)
+	atHostPort  = fact.NewPattern(`@[\w.\[\]:-]+:\d+\W*$`)
 )
 
 // parseEnvironment reads an environment file, a shell script or a systemd drop-in.
@@ -70,7 +71,7 @@ func (v *variables) notDirect(line int, why string) {
 // set expands a value that is $name or ${name}, or such an item of NO_PROXY.
 // Any other $ is text, as in a password.
 func (v *variables) set(a assignment) error {
-	if runTogether.MatchString(a.value) {
+	if runTogether.Matches(a.value) {
 		return fmt.Errorf("line %d: a proxy variable starts inside a value; two lines may have run together", a.line)
 	}
 	if strings.EqualFold(a.key, "NO_PROXY") {
@@ -100,7 +101,7 @@ func (v *variables) set(a assignment) error {
 
 // warnIfRestOfList is for a line that sets nothing.
 func (v *variables) warnIfRestOfList(line int, text string) {
-	if v.listEndsAt > 0 && line == v.listEndsAt+1 && listOfHosts.MatchString(text) {
+	if v.listEndsAt > 0 && line == v.listEndsAt+1 && listOfHosts.Matches(text) {
 		v.warn("line %d: looks like the rest of NO_PROXY, and is ignored; join it to the line before", line)
 	}
 }
@@ -115,7 +116,7 @@ func checkRestOfLine(a assignment, rest string) error {
 	for word := range strings.FieldsSeq(rest) {
 		name, _, assigns := strings.Cut(strings.Trim(word, `"'`), "=")
 		isURL := strings.Contains(word, "://") || assigns && isProxyKey(name)
-		if strings.Contains(word, "@") && !isURL && (atHostPort.MatchString(word) || !inComment && !assigns) {
+		if strings.Contains(word, "@") && !isURL && (atHostPort.Matches(word) || !inComment && !assigns) {
 			return fmt.Errorf("line %d: %s is followed by a word with @; in a password, write a space as %%20 and # as %%23",
 				a.line, a.key)
 		}
@@ -126,7 +127,7 @@ func checkRestOfLine(a assignment, rest string) error {
 
 // lookUp returns the value that text refers to, if it is a reference and that is set.
 func (v *variables) lookUp(text string) (value string, set bool) {
-	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "$") || !reference.MatchString(text) {
+	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "$") || !reference.Matches(text) {
 		return "", false
 	}
 	name := strings.Trim(text, "${}")
@@ -145,7 +146,7 @@ func (v *variables) expandList(a assignment) string {
 			return ""
 		case set:
 			item = value
-		case strings.HasPrefix(item, "$") && reference.MatchString(item):
+		case strings.HasPrefix(item, "$") && reference.Matches(item):
 			v.warn("line %d: %s names a variable%s that no earlier line sets; that item is dropped",
 				a.line, a.key, mention(strings.Trim(item, "${}")))
 			continue

@@ -16,13 +16,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
-const (
-	// maxInFlight limits the checks in flight, each of which holds a TLS connection.
-	maxInFlight = 32
-	// A failed check is repeated after firstRetry, doubling to lastRetry.
-	firstRetry = time.Second
-	lastRetry  = time.Minute
-)
+// maxInFlight limits the checks in flight, each of which holds a TLS connection.
+const maxInFlight = 32
 
 // Checker keeps the last result for each target. It has no timer: a check is
 // repeated when someone looks at a result that has expired.
@@ -48,7 +43,8 @@ type check struct {
 	inFlight bool
 	last     *fact.Check
 	expires  time.Time
-	retry    time.Duration
+	failures int
+	log      fact.FailureLog
 }
 
 // New returns a Checker with no targets. timeout limits one check.
@@ -72,7 +68,7 @@ func (c *Checker) Restart(route *fetch.Route, targets []config.Target) {
 		c.ctx, c.cancel = context.WithCancel(context.Background())
 		c.route, c.checks = route, nil
 		for _, target := range targets {
-			c.checks = append(c.checks, &check{Target: target})
+			c.checks = append(c.checks, &check{Target: target, log: fact.FailureLog{NotYetTried: true}})
 		}
 	}
 	c.mu.Unlock()
@@ -93,8 +89,8 @@ func (c *Checker) Refresh() {
 			c.slots <- struct{}{}
 			result := Check(ctx, route, k.Target, c.timeout)
 			<-c.slots
-			if before, stored := c.store(ctx, k, result); stored {
-				c.log(before, result)
+			if c.store(ctx, k, result) {
+				k.log.Update(c.logger.With("target", k.Label), "A connectivity check", result.Problem)
 			}
 			c.mu.Lock()
 			defer c.mu.Unlock()
@@ -103,41 +99,21 @@ func (c *Checker) Refresh() {
 	}
 }
 
-// store keeps a result unless its check was cancelled, and returns the one before.
-func (c *Checker) store(ctx context.Context, k *check, result fact.Check) (before *fact.Check, stored bool) {
+// store keeps a result unless its check was cancelled.
+func (c *Checker) store(ctx context.Context, k *check, result fact.Check) (stored bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if ctx.Err() != nil {
-		return nil, false
+		return false
 	}
 	lifetime := c.ttl
-	if result.Problem == nil {
-		k.retry = 0
+	if k.failures++; result.Problem == nil {
+		k.failures = 0
 	} else {
-		k.retry = min(max(2*k.retry, firstRetry), lastRetry)
-		lifetime = min(lifetime, k.retry)
+		lifetime = fact.BackOff(time.Second, min(time.Minute, lifetime), k.failures)
 	}
-	before, k.last, k.expires = k.last, &result, time.Now().Add(lifetime)
-	return before, true
-}
-
-func (c *Checker) log(before *fact.Check, now fact.Check) {
-	if before != nil && sameOutcome(before.Problem, now.Problem) {
-		return
-	}
-	if p := now.Problem; p != nil {
-		c.logger.Warn("A connectivity check is failing", "target", now.Target,
-			"reason", p.Reason, "cause", p.Cause, "remedy", p.Remedy)
-	} else {
-		c.logger.Info("A connectivity check succeeds", "target", now.Target)
-	}
-}
-
-func sameOutcome(a, b *fact.Problem) bool {
-	if a == nil || b == nil {
-		return a == b
-	}
-	return a.Reason == b.Reason && a.Remedy == b.Remedy
+	k.last, k.expires = &result, time.Now().Add(lifetime)
+	return true
 }
 
 // Results returns the last result of each target that has one. It starts no check.

@@ -12,32 +12,21 @@ type Notices struct {
 	Success bool `json:"success"`
 	Known   bool `json:"known"`
 	Problem
-	At      time.Time `json:"at,omitzero"`
-	Pending []Notice  `json:"pending"`
-}
-
-// Notice is one pending event.
-type Notice struct {
-	Kind     fact.NoticeKind `json:"kind"`
-	Event    string          `json:"event"`
-	Deadline time.Time       `json:"deadline,omitzero"`
+	At      time.Time     `json:"at,omitzero"`
+	Pending []fact.Notice `json:"pending"`
 }
 
 func noticesOf(status *fact.NoticeStatus) *Notices {
 	if status == nil {
 		return nil
 	}
-	n := &Notices{
+	return &Notices{
 		Success: status.Success(),
 		Known:   status.Known != nil || status.Pending != nil,
 		Problem: problemOf(status.Problem),
 		At:      status.At.UTC(),
-		Pending: []Notice{},
+		Pending: append([]fact.Notice{}, status.Pending...),
 	}
-	for _, notice := range status.Pending {
-		n.Pending = append(n.Pending, Notice{notice.Kind, notice.Event, notice.Deadline.UTC()})
-	}
-	return n
 }
 
 // Summary says in a sentence how the last poll went.
@@ -54,14 +43,6 @@ func (n Notices) Summary() string {
 	default:
 		return "The cloud has announced:"
 	}
-}
-
-// When returns the deadline for a person.
-func (n Notice) When() string {
-	if n.Deadline.IsZero() {
-		return "unknown"
-	}
-	return n.Deadline.Format(time.RFC3339)
 }
 
 func (t *text) notices(n *Notices) {

@@ -27,11 +27,11 @@ type Report struct {
 	Age         Seconds   `json:"age_seconds"`
 	Took        Seconds   `json:"duration_seconds"`
 	// Pending is set until the first detection has ended.
-	Pending  bool           `json:"pending,omitempty"`
-	Fields   Fields         `json:"fields"`
-	Tags     []Tag          `json:"tags,omitempty"`
-	Attempts []Attempt      `json:"attempts"`
-	Evidence []EvidenceItem `json:"evidence"`
+	Pending  bool                `json:"pending,omitempty"`
+	Fields   Fields              `json:"fields"`
+	Tags     []Tag               `json:"tags,omitempty"`
+	Attempts []Attempt           `json:"attempts"`
+	Evidence []fact.EvidenceItem `json:"evidence"`
 	Network
 	Notices     *Notices `json:"notices,omitempty"`
 	ReloadError string   `json:"reload_error,omitempty"`
@@ -48,13 +48,13 @@ type Fields []Field
 
 // Field is a value and its origin.
 type Field struct {
-	Name      string      `json:"-"`
-	Value     string      `json:"value"`
-	Source    fact.Source `json:"source"`
-	Stale     bool        `json:"stale"`
-	Age       Seconds     `json:"age_seconds"`
-	Conflicts []Conflict  `json:"conflicts,omitempty"`
-	Hint      string      `json:"hint,omitempty"`
+	Name      string          `json:"-"`
+	Value     string          `json:"value"`
+	Source    fact.Source     `json:"source"`
+	Stale     bool            `json:"stale"`
+	Age       Seconds         `json:"age_seconds"`
+	Conflicts []fact.Conflict `json:"conflicts,omitempty"`
+	Hint      string          `json:"hint,omitempty"`
 
 	// unavailable is set on an empty field that no source here could give.
 	unavailable bool
@@ -65,12 +65,6 @@ type Tag struct {
 	Key    string      `json:"key"`
 	Value  string      `json:"value"`
 	Source fact.Source `json:"source"`
-}
-
-// Conflict is another source's value for a field.
-type Conflict struct {
-	Source fact.Source `json:"source"`
-	Value  string      `json:"value"`
 }
 
 // Problem is what went wrong, and what to do about it.
@@ -89,15 +83,6 @@ type Attempt struct {
 	At      time.Time `json:"at"`
 	Took    Seconds   `json:"duration_seconds"`
 	RetryAt time.Time `json:"retry_at,omitzero"`
-}
-
-// EvidenceItem is a piece of evidence.
-type EvidenceItem struct {
-	Source fact.Source `json:"source"`
-	Name   string      `json:"name"`
-	Value  string      `json:"value"`
-
-	unused bool
 }
 
 // Seconds is a duration that is a number in JSON and has a unit in text.
@@ -143,11 +128,11 @@ func New(in Input) Report {
 		Age:        age(s.At),
 		Took:       seconds(s.Took),
 		Pending:    in.Snapshot == nil || s.Restored,
-		Attempts:   []Attempt{}, Evidence: []EvidenceItem{}, Network: in.Network,
+		Attempts:   []Attempt{}, Evidence: append([]fact.EvidenceItem{}, s.Evidence...), Network: in.Network,
 		Notices: noticesOf(s.NoticeStatus), Incomplete: s.Incomplete,
 		kubernetes:      s.Kubernetes,
 		hostHidden:      s.HostHidden,
-		providerUnknown: s.ProviderUnknown(),
+		providerUnknown: s.ProviderUnknown,
 		writeMetrics:    in.WriteMetrics,
 	}
 	if in.Snapshot != nil {
@@ -158,19 +143,8 @@ func New(in Input) Report {
 	}
 	for f := range fact.NumFields {
 		v := s.Fields[f]
-		field := Field{
-			Name:        f.String(),
-			Value:       v.Value,
-			Source:      v.Source,
-			Stale:       v.Stale,
-			Age:         age(v.Seen),
-			Hint:        v.Remedy,
-			unavailable: v.Unavailable,
-		}
-		for _, c := range v.Conflicts {
-			field.Conflicts = append(field.Conflicts, Conflict(c))
-		}
-		r.Fields = append(r.Fields, field)
+		r.Fields = append(r.Fields,
+			Field{f.String(), v.Value, v.Source, v.Stale, age(v.Seen), v.Conflicts, v.Remedy, v.Unavailable})
 	}
 	for _, tag := range s.Tags {
 		r.Tags = append(r.Tags, Tag{tag.Key, tag.Value, s.TagSource})
@@ -178,9 +152,6 @@ func New(in Input) Report {
 	for _, a := range s.Attempts {
 		r.Attempts = append(r.Attempts,
 			Attempt{a.Source, a.Target, a.Outcome, problemOf(&a.Problem), a.At.UTC(), seconds(a.Took), a.RetryAt.UTC()})
-	}
-	for _, c := range s.Evidence {
-		r.Evidence = append(r.Evidence, EvidenceItem{c.Source, c.Name, c.Value, c.Unused})
 	}
 	return r
 }
@@ -201,7 +172,7 @@ func problemOf(p *fact.Problem) Problem {
 
 // withoutUnusedLabels is for a page that anyone can open. A Node's other labels can name teams and customers.
 func (r Report) withoutUnusedLabels() Report {
-	r.Evidence = slices.DeleteFunc(slices.Clone(r.Evidence), func(item EvidenceItem) bool { return item.unused })
+	r.Evidence = slices.DeleteFunc(slices.Clone(r.Evidence), func(item fact.EvidenceItem) bool { return item.Unused })
 	return r
 }
 

@@ -8,6 +8,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
+var needsNoQuotes = fact.NewPattern(`^[\w./:@%+,=-]+$`)
+
 // values yields the name and the value of the provider, the cloud, the node and every field.
 func (r Report) values() iter.Seq2[string, string] {
 	return func(yield func(name, value string) bool) {
@@ -44,7 +46,6 @@ func (r Report) Value(name string) string {
 func (r Report) writeEnv(w io.Writer) error {
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`, "`", "\\`")
 	var text strings.Builder
-	needsNoQuotes := fact.NewPattern(`^[\w./:@%+,=-]+$`)
 	for name, value := range r.values() {
 		if value != "" && !needsNoQuotes.Matches(value) {
 			value = `"` + escape.Replace(value) + `"`

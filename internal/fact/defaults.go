@@ -1,6 +1,9 @@
 package fact
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // The defaults that the flags and the Go API share.
 const (
@@ -11,6 +14,18 @@ const (
 	DefaultSysfs           = "/sys"
 	DefaultServiceAccount  = "/var/run/secrets/kubernetes.io/serviceaccount"
 )
+
+// NodeName returns the given name, or else outside a pod the host name. In a pod that is the pod's own.
+func NodeName(given string, inPod bool, hostname func() (string, error)) string {
+	name := strings.TrimSpace(given)
+	if name == "" && !inPod {
+		name, _ = hostname() // without one, the label is empty
+	}
+	if CheckValue(name) != nil {
+		return ""
+	}
+	return name
+}
 
 // Generic is the provider of a machine on no cloud and in no known kind of cluster.
 const Generic = "generic"

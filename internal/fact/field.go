@@ -1,7 +1,6 @@
 // Package fact has the types that the rest of the exporter shares: fields,
 // their sources, the ways a source can fail, the memory of what each gave, and
-// the snapshot that one
-// detection produces.
+// the snapshot that one detection produces.
 package fact
 
 import (

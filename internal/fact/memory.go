@@ -16,10 +16,8 @@ type Entry struct {
 	// Provider and Cloud are set if this source showed them.
 	Provider string `json:"provider,omitempty"`
 	Cloud    string `json:"cloud,omitempty"`
-	// Kind is a word that decides how other sources are read: a kind of Node, an
-	// Azure environment, an ECS launch type, or the name of a cluster object.
-	Kind   string  `json:"kind,omitempty"`
-	Claims []Claim `json:"values,omitempty"`
+	Traits   `json:"-"`
+	Claims   []Claim `json:"values,omitempty"`
 	// Tags is nil if the source gave none.
 	Tags Tags `json:"tags,omitempty"`
 
@@ -32,8 +30,20 @@ type Entry struct {
 
 	// Kept is set if the source has not answered in this detection, or only in part.
 	Kept bool `json:"-"`
-	// Stale is set if Provider, Cloud and Kind are no longer fresh.
+	// Stale is set if Provider, Cloud and Traits are no longer fresh.
 	Stale bool `json:"-"`
+}
+
+// Traits are what a source says that is no label, but decides how other sources are read.
+type Traits struct {
+	// NodeKind is the name of a kind of Node, such as one with no metadata service.
+	NodeKind string
+	// Environment is the cloud's word for the kind of place, such as AzureStack.
+	Environment string
+	// LaunchType is a container platform's word for what runs the container.
+	LaunchType string
+	// Object names the Kubernetes object that was read.
+	Object string
 }
 
 // Claim is the value that a source gave for a field.
@@ -63,7 +73,7 @@ type Wait struct {
 
 // IsEmpty reports whether the source has given nothing.
 func (e Entry) IsEmpty() bool {
-	return e.Provider == "" && e.Cloud == "" && e.Kind == "" && len(e.Claims) == 0 && e.Tags == nil
+	return e.Provider == "" && e.Cloud == "" && e.Traits == Traits{} && len(e.Claims) == 0 && e.Tags == nil
 }
 
 // HasStale reports whether anything that the source gave is stale.
@@ -71,9 +81,9 @@ func (e Entry) HasStale() bool {
 	return e.Stale && e.Provider != "" || slices.ContainsFunc(e.Claims, func(c Claim) bool { return c.Stale })
 }
 
-// ClaimFor returns the entry's claim for the field and rank of another, if it has one.
-func (e Entry) ClaimFor(other Claim) (Claim, bool) {
-	i := slices.IndexFunc(e.Claims, func(c Claim) bool { return c.Field == other.Field && c.Rank == other.Rank })
+// Claim returns the entry's claim for a field at a rank, if it has one.
+func (e Entry) Claim(f Field, rank Rank) (Claim, bool) {
+	i := slices.IndexFunc(e.Claims, func(c Claim) bool { return c.Field == f && c.Rank == rank })
 	if i < 0 {
 		return Claim{}, false
 	}
@@ -104,14 +114,13 @@ func (m Memory) Aged(now time.Time) Memory {
 // its entry, also by having none, and one that is marked Kept keeps the rest of it.
 func (m Memory) Update(news Memory) Memory {
 	changed := m.changedIn(news)
-	outdated := func(c Claim) bool { return c.Stale && changed[c.Field] != "" && changed[c.Field] != c.Value }
-
 	updated := Memory{}
 	for source, entry := range news {
 		if old := m[source]; entry.Kept {
 			entry.Claims = slices.Clone(entry.Claims)
 			for _, claim := range old.Claims {
-				if _, restated := entry.ClaimFor(claim); !restated && !outdated(claim) {
+				outdated := claim.Stale && changed[claim.Field] != "" && changed[claim.Field] != claim.Value
+				if _, restated := entry.Claim(claim.Field, claim.Rank); !restated && !outdated {
 					entry.Claims = append(entry.Claims, claim)
 				}
 			}
@@ -123,7 +132,8 @@ func (m Memory) Update(news Memory) Memory {
 }
 
 func (e *Entry) keepFrom(old Entry) {
-	e.Provider, e.Cloud, e.Kind = cmp.Or(e.Provider, old.Provider), cmp.Or(e.Cloud, old.Cloud), cmp.Or(e.Kind, old.Kind)
+	e.Provider, e.Cloud = cmp.Or(e.Provider, old.Provider), cmp.Or(e.Cloud, old.Cloud)
+	e.Traits = cmp.Or(e.Traits, old.Traits)
 	if e.Tags == nil {
 		e.Tags = old.Tags
 	}
@@ -132,33 +142,58 @@ func (e *Entry) keepFrom(old Entry) {
 	}
 }
 
+// Over returns m, with whatever another run has saved more lately from the sources that have not answered m's.
+func (m Memory) Over(saved Memory, now time.Time) Memory {
+	news := Memory{}
+	for source := range NumSources {
+		entry, asked := m[source]
+		other := saved[source]
+		otherCloud := entry.Cloud != "" && other.Cloud != "" && entry.Cloud != other.Cloud
+		wait := entry.Wait
+		if other.Wait.Since.After(wait.Since) && !other.Wait.Since.After(now) {
+			wait = other.Wait
+		}
+		switch newer := other.Seen.After(entry.Seen) && !other.Seen.After(now); {
+		case otherCloud:
+			entry.Kept = false
+		case !asked, entry.Kept && newer:
+			entry = Entry{Kept: true, Wait: cmp.Or(wait, other.Wait)}
+		default:
+			entry.Wait = wait
+		}
+		news[source] = entry
+	}
+	return saved.Aged(now).Update(news)
+}
+
 // changedIn returns the new value of each field that a source gives differently
 // from last time. Such a value is newer than any stale one, whatever its source.
-func (m Memory) changedIn(news Memory) Values {
-	var changed Values
-	for _, claim := range news.detected() {
-		if old, had := m[claim.source].ClaimFor(claim.Claim); had && !strings.EqualFold(old.Value, claim.Value) {
+func (m Memory) changedIn(news Memory) (changed Values) {
+	for source, claim := range news.observed() {
+		if old, had := m[source].Claim(claim.Field, claim.Rank); had && !strings.EqualFold(old.Value, claim.Value) {
 			changed[claim.Field] = cmp.Or(changed[claim.Field], claim.Value)
 		}
 	}
 	return changed
 }
 
-// Moved reports whether news are about another machine than m, as on a cloned
-// disk: they give an account, region, zone or instance that no source in m gave.
+// Moved reports whether news are about another machine than m, as on a cloned disk. The instance ID decides.
+// Where there is none to compare, a source that gives another account, region or zone than before does.
 func (m Memory) Moved(news Memory) bool {
-	before, now := m.detected(), news.detected()
-	for _, f := range []Field{AccountID, Region, Zone, InstanceID} {
-		isField := func(c sourcedClaim) bool { return c.Field == f }
-		best := slices.IndexFunc(now, isField)
-		if best < 0 || !slices.ContainsFunc(before, isField) {
-			continue
-		}
-		if !slices.ContainsFunc(before, func(c sourcedClaim) bool {
-			return isField(c) && strings.EqualFold(c.Value, now[best].Value)
-		}) {
-			return true
+	before, now := m.InstanceIDs(), news.InstanceIDs()
+	if before != nil && now != nil {
+		return slices.ContainsFunc(now, func(id string) bool { return !slices.Contains(before, id) })
+	}
+	changed := m.changedIn(news)
+	return cmp.Or(changed[AccountID], changed[Region], changed[Zone]) != ""
+}
+
+// InstanceIDs returns those that the sources have observed, in lower case.
+func (m Memory) InstanceIDs() (ids []string) {
+	for _, claim := range m.observed() {
+		if claim.Field == InstanceID {
+			ids = append(ids, strings.ToLower(claim.Value))
 		}
 	}
-	return false
+	return ids
 }

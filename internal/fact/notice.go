@@ -19,15 +19,23 @@ const (
 
 // Notice is a cloud's word that the machine is about to be taken away or disturbed.
 type Notice struct {
-	Kind NoticeKind
+	Kind NoticeKind `json:"kind"`
 	// Event is the cloud's own name for it.
-	Event string
+	Event string `json:"event"`
 	// ID is empty where the cloud gives none. It is never shown.
-	ID string
+	ID string `json:"-"`
 	// Path is the one that announced it, on a cloud that has several.
-	Path string
+	Path string `json:"-"`
 	// Deadline is zero if it is not known.
-	Deadline time.Time
+	Deadline time.Time `json:"deadline,omitzero"`
+}
+
+// When returns the deadline for a person.
+func (n Notice) When() string {
+	if n.Deadline.IsZero() {
+		return "unknown"
+	}
+	return n.Deadline.Format(time.RFC3339)
 }
 
 // NoticeSource is the way to poll the detected cloud.

@@ -2,27 +2,24 @@ package fact
 
 import (
 	"regexp"
+	"sync"
 )
 
-// Pattern is a regular expression whose named groups are named after fields.
+// Pattern is a regular expression whose named groups are named after fields. It is compiled on first use, since
+// a machine needs few of those that the platforms have.
 type Pattern struct {
-	*regexp.Regexp
+	// Regexp panics if the expression is not valid.
+	Regexp func() *regexp.Regexp
 }
 
-// NewPattern compiles a constant expression, and panics if it is not valid.
+// NewPattern takes a constant expression.
 func NewPattern(expr string) *Pattern {
-	p := &Pattern{regexp.MustCompile(expr)}
-	for _, name := range p.SubexpNames() {
-		if _, isField := FieldNamed(name); !isField && name != "" {
-			panic("the group " + name + " is not a field")
-		}
-	}
-	return p
+	return &Pattern{sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })}
 }
 
 // Matches reports whether text matches. A nil Pattern and empty text never do.
 func (p *Pattern) Matches(text string) bool {
-	return p != nil && text != "" && p.MatchString(text)
+	return p != nil && text != "" && p.Regexp().MatchString(text)
 }
 
 // Find returns the last group of the match, or with no group the match, or "".
@@ -30,19 +27,17 @@ func (p *Pattern) Find(text string) string {
 	if !p.Matches(text) {
 		return ""
 	}
-	match := p.FindStringSubmatch(text)
+	match := p.Regexp().FindStringSubmatch(text)
 	return match[len(match)-1]
 }
 
 // Extract returns the groups that are named after a field, such as (?P<zone>…).
-func (p *Pattern) Extract(text string) Values {
-	var values Values
+func (p *Pattern) Extract(text string) (values Values) {
 	if !p.Matches(text) {
 		return values
 	}
-	names := p.SubexpNames()
-	for i, part := range p.FindStringSubmatch(text) {
-		if f, ok := FieldNamed(names[i]); ok && part != "" {
+	for i, part := range p.Regexp().FindStringSubmatch(text) {
+		if f, ok := FieldNamed(p.Regexp().SubexpNames()[i]); ok && part != "" {
 			values[f] = part
 		}
 	}
@@ -51,5 +46,5 @@ func (p *Pattern) Extract(text string) Values {
 
 // Gives reports whether the pattern has a group for a field.
 func (p *Pattern) Gives(f Field) bool {
-	return p != nil && p.SubexpIndex(f.String()) >= 0
+	return p != nil && p.Regexp().SubexpIndex(f.String()) >= 0
 }

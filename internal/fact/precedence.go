@@ -3,6 +3,7 @@ package fact
 import (
 	"cmp"
 	"errors"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -19,7 +20,7 @@ const (
 	// LastResort values are used only if no other source has one, and do not
 	// keep any source from being asked.
 	LastResort Rank = "last_resort"
-	// BeatsNode values rank just above those of the Node, whatever their source.
+	// BeatsNode values, which only the firmware gives, rank just above those of the Node.
 	BeatsNode Rank = "beats_node"
 )
 
@@ -32,84 +33,60 @@ func (r *Rank) UnmarshalText(text []byte) error {
 	return nil
 }
 
-type sourcedClaim struct {
-	Claim
-	source Source
-}
-
-// precedence orders claims: the highest wins.
-func (c sourcedClaim) precedence() float64 {
-	switch c.Rank {
-	case BeatsNode:
-		return float64(Node) + 0.5
-	case Parsed:
-		return float64(c.source - NumSources)
-	case LastResort:
-		return float64(c.source - 2*NumSources)
-	default:
-		return float64(c.source)
+// ranked yields the claims that have a value, the winner first: those that are stated, then those that are parsed, then
+// the last resorts, and each of these in the order of their sources.
+func (m Memory) ranked(yield func(Source, Claim) bool) {
+	yieldAll := func(source Source, rank Rank) bool {
+		return !slices.ContainsFunc(m[source].Claims, func(c Claim) bool {
+			return c.Rank == rank && c.Value != "" && !yield(source, c)
+		})
 	}
-}
-
-// claims returns those that have a value and pass a test, the winner first.
-func (m Memory) claims(wanted func(Source, Claim) bool) []sourcedClaim {
-	var all []sourcedClaim
-	for source := range NumSources {
-		for _, claim := range m[source].Claims {
-			if claim.Value != "" && wanted(source, claim) {
-				all = append(all, sourcedClaim{claim, source})
+	for _, rank := range []Rank{Stated, Parsed, LastResort} {
+		for source := NumSources - 1; source > NoSource; source-- {
+			if rank == Stated && source == Node && !yieldAll(Firmware, BeatsNode) || !yieldAll(source, rank) {
+				return
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b sourcedClaim) int { return cmp.Compare(b.precedence(), a.precedence()) })
-	return all
 }
 
-// detected returns the claims that say something about the machine.
-func (m Memory) detected() []sourcedClaim {
-	return m.claims(func(source Source, _ Claim) bool { return source != Override && source != Default })
+// observed yields the claims that say something about the machine, and that no setting or variable has made.
+func (m Memory) observed() iter.Seq2[Source, Claim] {
+	return func(yield func(Source, Claim) bool) {
+		m.ranked(func(source Source, c Claim) bool {
+			return source == Override || source == Environment || source == Default || yield(source, c)
+		})
+	}
 }
 
 // Values returns the winner for each field, among the claims that pass a test.
-func (m Memory) Values(wanted func(Source, Claim) bool) Values {
-	var values Values
-	for _, claim := range m.claims(wanted) {
-		values[claim.Field] = cmp.Or(values[claim.Field], claim.Value)
+func (m Memory) Values(wanted func(Source, Claim) bool) (values Values) {
+	for source, claim := range m.ranked {
+		if wanted(source, claim) {
+			values[claim.Field] = cmp.Or(values[claim.Field], claim.Value)
+		}
 	}
 	return values
 }
 
 // Fields gives each field the value of the first source that has one. A stale
 // value that a later source confirms is shown as that source's.
-func (m Memory) Fields() [NumFields]Value {
-	var fields [NumFields]Value
+func (m Memory) Fields() (fields [NumFields]Value) {
 	var ranks [NumFields]Rank
-	for _, claim := range m.claims(func(source Source, _ Claim) bool { return source != Custom }) {
+	for source, claim := range m.ranked {
 		field := &fields[claim.Field]
 		confirms := field.Stale && !claim.Stale && field.Value == claim.Value
 		switch {
 		case field.Value == "", confirms:
-			claim.setAsValueOf(field)
+			field.Value, field.Source, field.Stale, field.Seen = claim.Value, source.Shown(), claim.Stale, claim.Seen
 			ranks[claim.Field] = claim.Rank
 		case claim.Stale && ranks[claim.Field] == Parsed && strings.EqualFold(field.Value, claim.Value):
 			field.Value = claim.Value // a parsed name took its letter case from the source that is failing
-		case field.Value != claim.Value && claim.source != Default:
-			field.Conflicts = append(field.Conflicts, Conflict{claim.source.Shown(), claim.Value})
+		case field.Value != claim.Value && source != Default:
+			field.Conflicts = append(field.Conflicts, Conflict{source.Shown(), claim.Value})
 		}
 	}
-	// A program's own provider has the last word, also in saying that there is no value.
-	for _, claim := range m[Custom].Claims {
-		sourcedClaim{claim, Custom}.setAsValueOf(&fields[claim.Field])
-	}
 	return fields
-}
-
-func (c sourcedClaim) setAsValueOf(field *Value) {
-	if c.Value == "" {
-		*field = Value{}
-		return
-	}
-	field.Value, field.Source, field.Stale, field.Seen = c.Value, c.source.Shown(), c.Stale, c.Seen
 }
 
 // Tags returns the tags of the first source that has given any.

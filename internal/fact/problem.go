@@ -56,6 +56,13 @@ func (p *Problem) WithRemedy(remedy string) *Problem {
 	return &c
 }
 
+// WithDetail returns a copy of p with a library's error, which must not be one that can quote a secret.
+func (p *Problem) WithDetail(err error) *Problem {
+	c := *p
+	c.Detail = err.Error()
+	return &c
+}
+
 // Failed reports whether p is a failure. A nil Problem is none.
 func (p *Problem) Failed() bool {
 	return p != nil && p.Reason != ""
@@ -66,7 +73,7 @@ func (p *Problem) Error() string {
 }
 
 // ProblemOf returns the Problem in err, or nil if err is nil. An error from
-// elsewhere becomes a bad reply, without its text.
+// elsewhere becomes a bad reply, with its type and without its text.
 func ProblemOf(err error) *Problem {
 	if err == nil {
 		return nil
@@ -74,7 +81,7 @@ func ProblemOf(err error) *Problem {
 	if p, ok := errors.AsType[*Problem](err); ok {
 		return p
 	}
-	return Fail(BadReply, "the reply could not be understood")
+	return &Problem{Reason: BadReply, Cause: "the reply could not be understood", Detail: fmt.Sprintf("%T", err)}
 }
 
 // StatusOf returns the HTTP status behind err, or 0.

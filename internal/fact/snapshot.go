@@ -2,6 +2,8 @@ package fact
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"time"
 )
@@ -26,8 +28,8 @@ type Snapshot struct {
 	Managed bool
 	// HostHidden is set in a container whose instance ID is not that of a host of the user's.
 	HostHidden bool
-	// NodeUnread is set if the GET of the Node has failed.
-	NodeUnread bool
+	// ProviderUnknown is set if the provider is only a fallback, which the Node might have corrected.
+	ProviderUnknown bool
 	// Incomplete is set if a one-shot detection has run out of retries, and that has left a label empty.
 	Incomplete bool
 
@@ -39,8 +41,10 @@ type Snapshot struct {
 
 	// Memory is what each source gave. Fields and Tags come from it.
 	Memory Memory
-	// HasHistory is set if the detector has kept its own earlier values in Memory.
-	HasHistory bool
+	// Added is what the methods of a program's own provider last gave a collector.
+	Added Entry
+	// WithPast decides again from the same answers, with another memory. It is nil unless the detector had none.
+	WithPast func(past Memory) *Snapshot
 	// Restored is set on a result from the state file, served while the first detection runs.
 	Restored bool
 	// At is when the detection ended.
@@ -48,85 +52,39 @@ type Snapshot struct {
 	Took time.Duration
 }
 
-// Success is false if a label of cloud_provider_info is stale, if a source
-// failed and the region is empty, or if the provider is unknown.
+// Result is provider.Result. It keeps the snapshot from programs outside this module.
+type Result struct{ snapshot *Snapshot }
+
+// ResultOf returns the result for a snapshot, which may be nil.
+func ResultOf(s *Snapshot) Result { return Result{s} }
+
+// SnapshotOf returns nil for the zero Result.
+func SnapshotOf(r Result) *Snapshot { return r.snapshot }
+
+// Success is the value of cloud_provider_detection_success.
+func (r Result) Success() bool {
+	return r.snapshot != nil && r.snapshot.Success()
+}
+
+// Err returns the failures of the sources, or nil.
+func (r Result) Err() error {
+	var failures []error
+	for _, attempt := range cmp.Or(r.snapshot, &Snapshot{}).Attempts {
+		if attempt.Outcome == Failed {
+			failures = append(failures, fmt.Errorf("%s: %w", attempt.Source, &attempt.Problem))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// Success is false if a label of cloud_provider_info is stale, if a source failed and the region is empty, or if
+// the provider is unknown. A restored result is no failure, since no detection has ended.
 func (s *Snapshot) Success() bool {
+	stale := s.Provider.Stale || s.Cloud.Stale ||
+		slices.ContainsFunc(s.Fields[:AccountID+1], func(v Value) bool { return v.Stale })
 	anyFailed := slices.ContainsFunc(s.Attempts, func(a Attempt) bool { return a.Outcome == Failed })
 	regionLost := anyFailed && s.Fields[Region].Value == ""
-	return !s.HasStale() && !regionLost && !s.ProviderUnknown()
-}
-
-// ProviderUnknown reports whether the provider is only a fallback, which the Node might have corrected.
-func (s *Snapshot) ProviderUnknown() bool {
-	return s.NodeUnread && s.Provider.Fallback
-}
-
-// HasStale reports whether a label of cloud_provider_info is stale.
-func (s *Snapshot) HasStale() bool {
-	stale := s.Provider.Stale || s.Cloud.Stale
-	for f := range NumFields {
-		stale = stale || f.Primary() && s.Fields[f].Stale
-	}
-	return stale
-}
-
-// FillFromMemory sets Fields and Tags. A field that stays empty keeps its remedy.
-func (s *Snapshot) FillFromMemory() {
-	for f, field := range s.Memory.Fields() {
-		if field.Value == "" {
-			field.Remedy, field.Unavailable = s.Fields[f].Remedy, s.Fields[f].Unavailable
-		}
-		s.Fields[f] = field
-	}
-	if tags, source := s.Memory.Tags(); tags != nil {
-		s.Tags, s.TagSource = tags, source
-	}
-}
-
-// Keeping returns s with what last had from the sources that have not answered,
-// for a detector that has no history of its own. last may be nil.
-func (s *Snapshot) Keeping(last *Snapshot) *Snapshot {
-	if last == nil || s.HasHistory && !s.Memory[Custom].Kept {
-		return s
-	}
-	past := last.Memory.Aged(s.At)
-	if s.HasHistory { // only the program's own methods have none
-		past = Memory{Custom: past[Custom]}
-	}
-	if past.Moved(s.Memory) {
-		return s
-	}
-
-	// A choice is lost if it differs only because its source has not answered.
-	lost := func(old, now Choice) bool {
-		return old.Name != now.Name && s.Memory[old.Source].Kept && now.Source != Override && now.Source != Custom
-	}
-	kept := *s
-	switch {
-	case s.HasHistory:
-		kept.Memory = past.Update(s.Memory)
-	case lost(last.Cloud, s.Cloud): // what the sources said was read as another cloud's
-		kept.takeIdentity(last, true)
-		kept.Cloud.Stale, kept.Memory = true, past
-	case last.Cloud.Name != s.Cloud.Name:
-		return s
-	case lost(last.Provider, s.Provider):
-		entry, known := past[last.Provider.Source]
-		kept.takeIdentity(last, !known || entry.Stale)
-		kept.Memory = past.Update(s.Memory)
-	case last.Provider.Name != s.Provider.Name && s.Provider.Source == Custom:
-		return s
-	default:
-		kept.Memory = past.Update(s.Memory)
-	}
-	kept.FillFromMemory()
-	return &kept
-}
-
-func (s *Snapshot) takeIdentity(last *Snapshot, stale bool) {
-	s.Provider, s.Cloud, s.Node = last.Provider, last.Cloud, cmp.Or(s.Node, last.Node)
-	s.Managed, s.Kubernetes, s.Notices, s.Tags = last.Managed, last.Kubernetes, last.Notices, last.Tags
-	s.Provider.Stale = stale
+	return s.Restored || !stale && !regionLost && !s.ProviderUnknown
 }
 
 // Failed reports whether an attempt at source failed.
@@ -173,17 +131,17 @@ type Value struct {
 
 // Conflict is a value that lost to another.
 type Conflict struct {
-	Source Source
-	Value  string
+	Source Source `json:"source"`
+	Value  string `json:"value"`
 }
 
 // EvidenceItem is one piece of evidence that was seen.
 type EvidenceItem struct {
-	Source Source
-	Name   string
-	Value  string
+	Source Source `json:"source"`
+	Name   string `json:"name"`
+	Value  string `json:"value"`
 	// Unused marks a Node label that has given no result.
-	Unused bool
+	Unused bool `json:"-"`
 }
 
 // Outcome is how an attempt ended.

@@ -46,20 +46,20 @@ func Diagnose(host string, err error) *fact.Problem {
 		return p
 	}
 	if certErr, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return diagnoseCertificate(host, certErr)
+		return diagnoseCertificate(host, certErr).WithDetail(certErr)
 	}
 	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
 		return fact.Fail(fact.TLS, "%s does not speak TLS", host)
 	}
-	if _, ok := errors.AsType[*net.DNSError](err); ok {
-		return fact.Fail(fact.Unreachable, "%s is unreachable: the name does not resolve", host)
+	if dnsErr, ok := errors.AsType[*net.DNSError](err); ok {
+		return fact.Fail(fact.Unreachable, "%s is unreachable: the name does not resolve", host).WithDetail(dnsErr)
 	}
 	netErr, isNetErr := errors.AsType[net.Error](err)
 	if isNetErr && netErr.Timeout() || errors.Is(err, context.Canceled) {
 		return fact.Fail(fact.Timeout, "the request to %s timed out", host)
 	}
 	if opErr, ok := errors.AsType[*net.OpError](err); ok && opErr.Op == "remote error" {
-		return fact.Fail(fact.TLS, "%s refused the TLS handshake", host)
+		return fact.Fail(fact.TLS, "%s refused the TLS handshake", host).WithDetail(opErr)
 	}
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		return fact.Fail(fact.Unreachable, "%s is unreachable: %s", host, errno)

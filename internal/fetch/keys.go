@@ -30,10 +30,7 @@ func NewKeyReader(get func(key string) (string, error)) *KeyReader {
 
 // KeysUnder returns a KeyReader of the paths below base.
 func KeysUnder(ctx context.Context, client Doer, base string, header http.Header) *KeyReader {
-	return NewKeyReader(func(key string) (string, error) {
-		reply, err := Send(ctx, client, Request{URL: base + key, Header: header})
-		return reply.Text(), err
-	})
+	return NewKeyReader(func(key string) (string, error) { return Text(ctx, client, base+key, header) })
 }
 
 // Need returns a value that the cloud always has, and whose shape shows that

@@ -62,6 +62,20 @@ func Send(ctx context.Context, client Doer, r Request) (Reply, error) {
 	return reply, CheckStatus(req.Method+" "+req.URL.Path, resp.StatusCode)
 }
 
+// Text sends a GET, and returns the reply's text.
+func Text(ctx context.Context, client Doer, url string, header http.Header) (string, error) {
+	reply, err := Send(ctx, client, Request{URL: url, Header: header})
+	return reply.Text(), err
+}
+
+// Header returns a header with one field, or with no value none.
+func Header(name, value string) http.Header {
+	if value == "" {
+		return nil
+	}
+	return http.Header{name: {value}}
+}
+
 // JSON sends a request and decodes the reply. Only the fields that T
 // names are decoded, so that user data and keys in a reply are never held.
 func JSON[T any](ctx context.Context, client Doer, r Request) (T, error) {
@@ -79,9 +93,7 @@ func Decode[T any](body []byte) (T, error) {
 	var value, zero T
 	err := json.Unmarshal(body, &value)
 	if _, wrongType := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !wrongType {
-		p := fact.Fail(fact.BadReply, "the reply is not JSON")
-		p.Detail = err.Error() // it quotes one character at most
-		return zero, p
+		return zero, fact.Fail(fact.BadReply, "the reply is not JSON").WithDetail(err) // it quotes one character at most
 	}
 	return value, nil
 }

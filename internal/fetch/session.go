@@ -76,14 +76,15 @@ func Redirect(req *http.Request, base *url.URL) *http.Request {
 	req = req.Clone(req.Context())
 	u := req.URL
 	req.Host, u.Scheme, u.Host = "", base.Scheme, base.Host
+	u.RawPath = strings.TrimSuffix(base.EscapedPath(), "/") + u.EscapedPath() // while it still matches Path
 	u.Path = strings.TrimSuffix(base.Path, "/") + u.Path
-	u.RawPath = strings.TrimSuffix(base.EscapedPath(), "/") + u.EscapedPath()
 	return req
 }
 
-// GiveUp answers every later request with p, without sending it.
-func (s *Session) GiveUp(p *fact.Problem) {
+// GiveUp answers every later request with p, without sending it. It returns p.
+func (s *Session) GiveUp(p *fact.Problem) error {
 	s.down.CompareAndSwap(nil, p)
+	return p
 }
 
 // ParseEndpoint checks the base URL that replaces every metadata service's.

@@ -32,7 +32,9 @@ func Parse(cli *kingpin.Application, args []string, stdout io.Writer) (string, e
 	case strings.HasPrefix(err.Error(), "unexpected "): // this is what kingpin calls a mistyped command
 		var names []string
 		for _, known := range cli.Model().Commands {
-			names = append(names, known.Name)
+			if known.Name != "help" {
+				names = append(names, known.Name)
+			}
 		}
 		err = fmt.Errorf("%w; the commands are %s", err, strings.Join(names, ", "))
 	}

@@ -8,12 +8,11 @@ package auto
 import (
 	"context"
 	"os"
-	"slices"
-
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/azure"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/azure"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/builtin"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/resolver"
 )
@@ -44,8 +43,8 @@ func NewDetector(opts ...Option) (provider.Detector, error) {
 type Detector struct {
 	resolver *resolver.Resolver
 	reloader *config.Reloader
-	// added is nil without WithRegistry.
-	added *addedProviders
+	// reloadsItself is set if Detect looks for changed files.
+	reloadsItself bool
 }
 
 // New reads and checks the files that the options name. It sends nothing.
@@ -54,19 +53,16 @@ func New(opts ...Option) (*Detector, error) {
 	if err != nil {
 		return nil, err
 	}
-	var d Detector
-	if d.resolver, err = resolver.New(o.Settings, builtin.Platforms()); err != nil {
+	d := Detector{reloadsItself: o.Parts == nil}
+	if d.resolver, err = resolver.New(o.Settings, builtin.Platforms(), o.Registry); err != nil {
 		return nil, err
 	}
-	names := d.resolver.Names()
-	if o.registry != nil {
-		d.added = &addedProviders{registry: o.registry}
-		names = slices.Compact(slices.Sorted(slices.Values(append(names, o.registry.Names()...))))
-	}
-	d.reloader, err = config.NewReloader(
-		config.Loader{Settings: o.Settings, Names: names, ReadCloudFiles: azure.ReadFiles})
-	if err != nil {
+	loader := config.Loader{Settings: o.Settings, Names: d.resolver.Names(), ReadCloudFiles: azure.ReadFiles}
+	if d.reloader, err = config.NewReloader(loader); err != nil {
 		return nil, err
+	}
+	if o.Parts != nil {
+		*o.Parts = config.Parts{Reloader: d.reloader}
 	}
 	return &d, nil
 }
@@ -77,24 +73,22 @@ func (d *Detector) Detect(ctx context.Context) (provider.Provider, error) {
 }
 
 func (d *Detector) detect(ctx context.Context) (Provider, error) {
-	reloadErr := d.reloader.ReloadUnlessWatched(ctx)
-	detect := d.resolver.Detect
-	if d.added != nil {
-		detect = d.addedThenBuiltIn
+	var warnings []string
+	if d.reloadsItself {
+		if err := d.reloader.ReloadIfChanged(ctx); err != nil {
+			warnings = []string{"the last good settings stay: " + err.Error()}
+		}
 	}
-	snapshot, err := detect(ctx, d.Config())
+	snapshot, err := d.resolver.Detect(ctx, d.reloader.Current(), warnings...)
 	if err != nil {
 		return nil, err
-	}
-	if reloadErr != nil {
-		snapshot.Warnings = append(snapshot.Warnings, "the last good settings stay: "+reloadErr.Error())
 	}
 	return detected{snapshot}, nil
 }
 
 // Saved implements provider.SavedDetector, from Settings.StateFile.
 func (d *Detector) Saved() provider.Result {
-	return provider.Result{Detail: d.resolver.Saved(d.Config())}
+	return fact.ResultOf(d.resolver.Saved(d.reloader.Current()))
 }
 
 // Reload reads the files now. If one is bad, the last good settings stay.
@@ -105,16 +99,4 @@ func (d *Detector) Reload() error {
 // Watch reloads on each signal and whenever a file changes, until ctx ends.
 func (d *Detector) Watch(ctx context.Context, signals <-chan os.Signal) {
 	d.reloader.Watch(ctx, signals)
-}
-
-// Config returns the settings in force, for the exporter's own server. Its type
-// is internal, and may change in any release.
-func (d *Detector) Config() config.State {
-	return d.reloader.Current()
-}
-
-// OnReload sets what is called after each reload, with the results of Config
-// before and after it. Detect then leaves reloads to Watch and Reload.
-func (d *Detector) OnReload(reloaded func(before, after config.State)) {
-	d.reloader.OnReload(reloaded)
 }

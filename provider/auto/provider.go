@@ -28,7 +28,7 @@ type detected struct {
 	snapshot *fact.Snapshot
 }
 
-func (d detected) Result() provider.Result { return provider.Result{Detail: d.snapshot} }
+func (d detected) Result() provider.Result { return fact.ResultOf(d.snapshot) }
 
 func (d detected) Name() string  { return d.snapshot.Provider.Name }
 func (d detected) Cloud() string { return d.snapshot.Cloud.Name }

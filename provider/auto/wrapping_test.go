@@ -2,9 +2,12 @@ package auto_test
 
 import (
 	"context"
+	"fmt"
+	"io"
 	"net/http"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -84,6 +87,47 @@ func TestHalfWrittenProxyFileIsNotDirect(t *testing.T) {
 			fake.Must(detector.Detect(t.Context()))
 			if len(proxy.Targets()) == 0 {
 				t.Error("EC2 was asked directly")
+			}
+		})
+	}
+}
+
+// sometimesInLisbon fails while its flag is set.
+type sometimesInLisbon struct {
+	auto.Provider
+	failing *atomic.Bool
+}
+
+func (p sometimesInLisbon) Region(context.Context) (string, error) {
+	if p.failing.Load() {
+		return "", io.EOF
+	}
+	return "lisbon", nil
+}
+
+func TestFailingMethodKeepsTheWrappersValue(t *testing.T) {
+	for name, inRegistry := range map[string]bool{"before the collector": false, "in a registry": true} {
+		t.Run(name, func(t *testing.T) {
+			options := on(t, "gcp")
+			builtIn, failing := fake.Must(auto.NewDetector(options...)), &atomic.Bool{}
+			var detector provider.Detector = provider.DetectorFunc(func(ctx context.Context) (provider.Provider, error) {
+				return sometimesInLisbon{fake.Must(builtIn.Detect(ctx)).(auto.Provider), failing}, nil
+			})
+			if inRegistry {
+				var registry provider.Registry
+				fake.Must(0, registry.Register("lisbon", detector))
+				detector = fake.Must(auto.NewDetector(append(options, auto.WithRegistry(&registry))...))
+			}
+			c := collector.New(detector)
+			defer c.Close()
+			scrape(t, c)
+			failing.Store(true)
+			for n := range 2 {
+				c.Restart()
+				text := awaitSeries(t, c, fmt.Sprintf(`cloud_provider_detections_total{provider="gcp",success="false"} %d`, n+1))
+				if !strings.Contains(text, `region="lisbon",zone="europe-west4-a"`) {
+					t.Error(text)
+				}
 			}
 		})
 	}

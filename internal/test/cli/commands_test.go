@@ -157,6 +157,7 @@ func TestReloadRoute(t *testing.T) {
 }
 
 func TestDetect(t *testing.T) {
+	t.Parallel() // detect retries for seconds
 	for output, want := range map[string]string{
 		"text": "\nregion         metadata", "JSON": `"region":{"value":"europe-west4"`, "prometheus": "\ncloud_provider_detection_success 1\n",
 	} {

@@ -61,6 +61,7 @@ func TestDocumentedFlags(t *testing.T) {
 }
 
 func TestDocumentedMetrics(t *testing.T) {
+	t.Parallel() // detect retries for seconds
 	w := fake.StartFor(t, fake.Platforms()["eks"].Announcing(fake.NoticePaths()["aws"].Preempted))
 	w.Break(fake.KubernetesService, fake.Reply(http.StatusInternalServerError, ""))
 	w.Env["HTTPS_PROXY"] = "127.0.0.1:1"
@@ -124,7 +125,10 @@ func TestDocumentedReportKeys(t *testing.T) {
 func TestDocumentedConfigKeys(t *testing.T) {
 	w := world(t, "generic")
 	_, _, refusal := command(t, w, "--config.file="+w.Write("config.yml", "wrong: 1"))
-	_, keys, _ := strings.Cut(strings.TrimSpace(refusal), "the valid keys are ")
+	_, keys, found := strings.Cut(strings.TrimSpace(refusal), "the valid keys are ")
+	if !found {
+		t.Fatal(refusal)
+	}
 	for key := range strings.SplitSeq(keys, ", ") {
 		if !strings.Contains(read(t, "docs/configuration.md"), "\n| `"+key+"`") {
 			t.Errorf("the key %q has no row", key)
@@ -175,6 +179,9 @@ func TestExampleFilesAreValid(t *testing.T) {
 
 func TestLinks(t *testing.T) {
 	pages, _ := filepath.Glob("docs/*.md")
+	if len(pages) < 10 {
+		t.Fatalf("found only the pages %v", pages)
+	}
 	for _, page := range append(pages, "README.md", "CHANGELOG.md", "CONTRIBUTING.md", "SECURITY.md") {
 		for _, link := range regexp.MustCompile(`\]\(([^)#]*)#?([^)]*)\)`).FindAllStringSubmatch(read(t, page), -1) {
 			target := read(t, filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page))))
@@ -201,7 +208,11 @@ func TestManualNamesRealFlags(t *testing.T) {
 
 func TestInstructionsNameThisVersion(t *testing.T) {
 	for _, page := range []string{"README.md", "docs/deploying.md", "docs/windows.md", "examples/ecs/task-definition.json"} {
-		for _, named := range regexp.MustCompile(`exporter[-_:](\d+\.\d+\.\d+)`).FindAllStringSubmatch(read(t, page), -1) {
+		all := regexp.MustCompile(`exporter[-_:](\d+\.\d+\.\d+)`).FindAllStringSubmatch(read(t, page), -1)
+		if all == nil {
+			t.Errorf("%s names no version", page)
+		}
+		for _, named := range all {
 			if named[1] != strings.TrimSpace(read(t, "VERSION")) {
 				t.Errorf("%s names %s", page, named[0])
 			}

@@ -59,6 +59,7 @@ func TestField(t *testing.T) {
 }
 
 func TestOutageDoesNotBlankATextfile(t *testing.T) {
+	t.Parallel() // detect retries for seconds
 	w := world(t, "gcp")
 	for _, want := range []int{exitOK, exitFailed} {
 		code, out, log := command(t, w, "detect", "--output=prometheus", "--output.file="+w.Path("cloud.prom"), "--state.file="+w.Path("state.json"))

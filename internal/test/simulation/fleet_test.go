@@ -5,7 +5,6 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
-	"strconv"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -73,14 +72,17 @@ func sum(counts []int) (total int) {
 	return total
 }
 
+var large = flag.Bool("large", false, "simulate 5,000 nodes, which takes minutes: make bench-fleet")
+
+func fleetSize(usual int) int {
+	if *large {
+		return 5000
+	}
+	return usual
+}
+
 func TestFleetStartsTogether(t *testing.T) {
-	sizes := []int{500, 5000}
-	if testing.Short() {
-		sizes = sizes[:1]
-	}
-	for _, size := range sizes {
-		t.Run(strconv.Itoa(size), func(t *testing.T) { synctest.Test(t, func(t *testing.T) { runFleet(t, size) }) })
-	}
+	synctest.Test(t, func(t *testing.T) { runFleet(t, fleetSize(500)) })
 }
 
 func runFleet(t *testing.T, size int) {
@@ -133,13 +135,8 @@ func runFleet(t *testing.T, size int) {
 	}
 }
 
-var tagFleet = flag.Int("tag-fleet", 1000, "the size of the fleet with tags; 5000 takes over a minute")
-
 func TestFleetWithTagsAsksEC2AboutHourly(t *testing.T) {
-	size := *tagFleet
-	if testing.Short() {
-		size = 200
-	}
+	size := fleetSize(100)
 	synctest.Test(t, func(t *testing.T) {
 		f, m := &fleet{start: time.Now()}, fake.Tagged().Machine()
 		shared, net := disk(t, m), f.network(m)
@@ -162,7 +159,8 @@ func TestFleetWithTagsAsksEC2AboutHourly(t *testing.T) {
 		}
 		scale := 5000 / float64(size)
 		mean, peak := scale*float64(sum(settled))/float64(len(settled)), scale*float64(busiest)/window
-		if t.Logf("for 5,000 nodes, EC2 calls a second after 30 minutes: %.2f, and %.2f in the busiest 10 minutes", mean, peak); mean < 0.3 || peak > 2 && !testing.Short() {
+		// In a small fleet, chance decides the busiest window.
+		if t.Logf("for 5,000 nodes, EC2 calls a second after 30 minutes: %.2f, and %.2f in the busiest 10 minutes", mean, peak); mean < 0.3 || mean > 2 || peak > 2 && *large {
 			t.Error("want tags to be read again, with at most 2 calls a second")
 		}
 	})

@@ -89,7 +89,7 @@ func startNode(d fake.Disk, m fake.Machine, net network, log slog.Handler, setti
 
 // last returns the result that a scrape would get, or nil.
 func (n *node) last() *fact.Snapshot {
-	return n.Collector.Last().Detail
+	return n.Snapshot()
 }
 
 // wait returns when the first detection has ended.

@@ -9,6 +9,7 @@ import (
 )
 
 var (
+	instanceType = fact.NewPattern(`^[a-z][a-z0-9-]*\.[a-z0-9-]+$`)
 	// A region is words and then one number, such as eusc-de-east-1. Local and
 	// Wavelength zones add more than a letter to it.
 	regionShape = fact.NewPattern(`^[a-z]+(?:-[a-z]+)+-\d+`)
@@ -42,7 +43,7 @@ func Cloud() platform.Cloud {
 				return strings.HasSuffix(tag, "zstack.io")
 			})),
 		Ask:             ask,
-		IPv6:            "fd00:ec2::254",
+		IPv6:            ipv6Address,
 		MayAsk:          platform.Variable(endpointVariable),
 		NoService:       platform.Any(fargate, managedInstance, disabled),
 		NodeKinds:       []platform.NodeKind{hybridNode, fargateNode, hyperPodNode},
@@ -57,8 +58,9 @@ func Cloud() platform.Cloud {
 			Wanted: func(have fact.Values, provider string) bool {
 				return provider != ecs && (have[fact.Cluster] == "" || have[fact.AccountID] == "")
 			},
-			HasTags: true,
-			Lookup:  describeInstance,
+			ConfirmsStale: true,
+			HasTags:       true,
+			Lookup:        describeInstance,
 		},
 	}
 }
@@ -83,7 +85,6 @@ func normalize(e *platform.Evidence, values *fact.Values) {
 
 func candidates(e *platform.Evidence) []platform.Candidate {
 	all := []platform.Candidate{regionVariable(e)}
-	instanceType := fact.NewPattern(`^[a-z][a-z0-9-]*\.[a-z0-9-]+$`)
 	// On Fargate, the firmware describes a machine that is not the customer's.
 	if nitro.In(e) && !fargate.In(e) {
 		all = append(all,

@@ -10,6 +10,12 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://docs.aws.amazon.com/AmazonECS/latest/developerguide/task-metadata-endpoint-v4.html
+
+// An old ARN has no cluster before the task's ID.
+var taskARN = fact.NewPattern(
+	`^arn:[^:]+:ecs:(?P<region>[^:]*):(?P<account_id>\d*):task/(?:[^/]+/)?(?P<instance_id>[^/]+)$`)
+
 const (
 	ecs = "ecs"
 	// The launch types that are not an instance of the user's on AWS.
@@ -41,9 +47,9 @@ var managedInstance = platform.When(fact.Task, "a task on ECS Managed Instances 
 // launchType is "" if neither the endpoint nor the variable gives it.
 func launchType(e *platform.Evidence) string {
 	if variable, ok := strings.CutPrefix(e.Env("AWS_EXECUTION_ENV"), "AWS_ECS_"); ok {
-		return cmp.Or(e.Task.Kind, variable)
+		return cmp.Or(e.Task.LaunchType, variable)
 	}
-	return e.Task.Kind
+	return e.Task.LaunchType
 }
 
 func ecsAnywhere(e *platform.Evidence) bool {
@@ -65,9 +71,6 @@ func askTask(ctx context.Context, e *platform.Evidence, session *fetch.Session) 
 		failure.Reason = cmp.Or(failure.Reason, fact.BadReply)
 		return platform.Answer{}, failure
 	}
-	// An old ARN has no cluster before the task's ID.
-	taskARN := fact.NewPattern(
-		`^arn:[^:]+:ecs:(?P<region>[^:]*):(?P<account_id>\d*):task/(?:[^/]+/)?(?P<instance_id>[^/]+)$`)
 	if !taskARN.Matches(task.TaskARN) && task.Cluster == "" {
 		return platform.Answer{}, fetch.WrongShape("the task")
 	}
@@ -77,7 +80,8 @@ func askTask(ctx context.Context, e *platform.Evidence, session *fetch.Session) 
 			fact.Zone:    task.AvailabilityZone,
 			fact.ZoneID:  task.AvailabilityZoneID,
 		}),
-		Kind: cmp.Or(strings.ToUpper(task.LaunchType), launchType(e), "EC2"), // an old agent does not say
+		// An old agent does not say.
+		Traits: fact.Traits{LaunchType: cmp.Or(strings.ToUpper(task.LaunchType), launchType(e), "EC2")},
 	}, nil
 }
 

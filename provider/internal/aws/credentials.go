@@ -3,7 +3,11 @@ package aws
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io"
 	"net/http"
+	"strings"
+	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
@@ -45,13 +49,30 @@ func outbound(q platform.Query, cfg aws.Config) fetch.Doer {
 	return q.Outbound
 }
 
+// instanceRole lets the SDK read the role's credentials through our client. get is nil if the service may not be asked.
+type instanceRole struct {
+	get     func(path string) (string, error)
+	problem atomic.Pointer[fact.Problem]
+}
+
+// GetMetadata implements ec2rolecreds.GetMetadataAPIClient.
+func (r *instanceRole) GetMetadata(
+	_ context.Context, in *imds.GetMetadataInput, _ ...func(*imds.Options),
+) (*imds.GetMetadataOutput, error) {
+	if r.get == nil {
+		return nil, errors.ErrUnsupported
+	}
+	text, err := r.get("meta-data" + in.Path)
+	r.problem.Store(fact.ProblemOf(err))
+	return &imds.GetMetadataOutput{Content: io.NopCloser(strings.NewReader(text))}, err
+}
+
 // signIn returns the SDK's configuration with its credentials already fetched,
 // so that having none is not mistaken for a failure of the API.
 func signIn(ctx context.Context, q platform.Query, region string, remote *fetch.Watcher) (aws.Config, error) {
-	role := fetch.Watch(ctx)
-	roleClient := imds.New(imds.Options{ClientEnableState: imds.ClientDisabled, HTTPClient: q.Local})
+	role := &instanceRole{}
 	if q.Metadata != nil {
-		roleClient = newIMDS(q.Evidence.Getenv, role.Over(&tokenGate{session: q.Metadata, inPod: q.Evidence.InPod}))
+		role.get = newIMDS(q.Evidence).getter(ctx, q.Metadata)
 	}
 	fromRole, client := false, &lateDoer{q.Outbound}
 	cfg, err := config.LoadDefaultConfig(ctx,
@@ -60,13 +81,13 @@ func signIn(ctx context.Context, q platform.Query, region string, remote *fetch.
 		config.WithRetryer(func() aws.Retryer { return aws.NopRetryer{} }),
 		config.WithDefaultsMode(aws.DefaultsModeStandard), // "auto" would build a metadata client of its own
 		config.WithAPIOptions([]func(*middleware.Stack) error{sendThrough(remote.Over(client))}),
-		config.WithEC2RoleCredentialOptions(func(o *ec2rolecreds.Options) { o.Client, fromRole = roleClient, true }),
+		config.WithEC2RoleCredentialOptions(func(o *ec2rolecreds.Options) { o.Client, fromRole = role, true }),
 		config.WithEndpointCredentialOptions(func(o *endpointcreds.Options) {
 			o.HTTPClient, o.APIOptions = remote.Over(q.Local), nil
 		}))
 	if err != nil {
 		return cfg, fact.Fail(fact.Denied, "the AWS SDK cannot use its configuration").
-			WithRemedy("Check the AWS_* variables and the files under ~/.aws.")
+			WithRemedy("Check the AWS_* variables and the files under ~/.aws.").WithDetail(err)
 	}
 
 	client.Doer = outbound(q, cfg)
@@ -87,8 +108,9 @@ func signIn(ctx context.Context, q platform.Query, region string, remote *fetch.
 		}
 		return cfg, p
 	case fromRole:
-		if p := role.Problem("getting the instance role's credentials"); !q.NoIdentity(p) {
-			return cfg, p
+		p := *cmp.Or(role.problem.Load(), fact.ProblemOf(err))
+		if p.Cause = "getting the instance role's credentials: " + p.Cause; !q.NoIdentity(&p) {
+			return cfg, &p
 		}
 		return cfg, fact.Absent("there are no AWS credentials").WithRemedy(grantRemedy(q.Evidence))
 	default:

@@ -17,6 +17,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://docs.aws.amazon.com/AWSEC2/latest/APIReference/API_DescribeInstances.html
+
 func describeInstance(ctx context.Context, q platform.Query) (platform.Answer, error) {
 	id, region := q.Detected[fact.InstanceID], q.Detected[fact.Region]
 	if !isRegion(region) {

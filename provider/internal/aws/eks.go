@@ -7,8 +7,11 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://docs.aws.amazon.com/eks/latest/userguide/managed-node-groups.html
+
 var (
-	eksIssuer = fact.NewPattern(
+	eksHybridID = fact.NewPattern(`^eks-hybrid:///(?P<region>[^/]+)/(?P<cluster>[^/]+)/`)
+	eksIssuer   = fact.NewPattern(
 		`^https://oidc[.-]eks\.(?P<region>[a-z0-9-]+)\.(?:amazonaws\.(?:com|com\.cn|eu)|api\.aws|` +
 			`api\.amazonwebservices\.(?:com\.cn|eu)|` +
 			`c2s\.ic\.gov|sc2s\.sgov\.gov|cloud\.adc-e\.uk|csp\.hci\.ic\.gov)/id/`)
@@ -47,7 +50,6 @@ func EKS() platform.Distribution {
 }
 
 func eksCandidates(e *platform.Evidence) []platform.Candidate {
-	eksHybridID := fact.NewPattern(`^eks-hybrid:///(?P<region>[^/]+)/(?P<cluster>[^/]+)/`)
 	return []platform.Candidate{
 		{Source: fact.Node, Values: eksHybridID.Extract(e.Node.ProviderID)},
 		platform.ClusterName(fact.Node, e.Node.Label("alpha.eksctl.io/cluster-name")),

@@ -1,44 +1,35 @@
 package aws
 
 import (
+	"cmp"
 	"context"
-	"io"
 	"net/http"
+	"net/url"
 	"strings"
-
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
-const (
-	endpointVariable     = "AWS_EC2_METADATA_SERVICE_ENDPOINT"
-	endpointModeVariable = "AWS_EC2_METADATA_SERVICE_ENDPOINT_MODE"
-	v1DisabledVariable   = "AWS_EC2_METADATA_V1_DISABLED"
-)
+// See https://docs.aws.amazon.com/AWSEC2/latest/UserGuide/ec2-instance-metadata.html
+
+var zoneID = fact.NewPattern(`^[a-z0-9]+(?:-[a-z0-9]+)+$`)
 
 var disabled = platform.When(fact.Environment, "AWS_EC2_METADATA_DISABLED is true", func(e *platform.Evidence) bool {
 	return strings.EqualFold(e.Getenv("AWS_EC2_METADATA_DISABLED"), "true")
 })
 
 func ask(ctx context.Context, e *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
-	watcher := fetch.Watch(ctx)
-	client := newIMDS(e.Getenv, watcher.Over(&tokenGate{session: session, inPod: e.InPod}))
-
-	// The SDK's own type for this document refuses an empty pendingTime, and accepts {}.
-	out, err := client.GetDynamicData(ctx, &imds.GetDynamicDataInput{Path: "instance-identity/document"})
+	get := newIMDS(e).getter(ctx, session)
+	body, err := get(identityDocument)
 	if err != nil {
-		return platform.Answer{}, watcher.Problem("the identity document")
+		return platform.Answer{}, err
 	}
-	defer out.Content.Close()
-	body, _ := io.ReadAll(out.Content) // it is in memory
 	doc, _ := fetch.Decode[struct {
 		AccountID                                                   fetch.ID
 		Region, AvailabilityZone, InstanceID, InstanceType, ImageID string
-	}](body)
+	}]([]byte(body))
 	account := accountID.Find(string(doc.AccountID))
 	if !isRegion(doc.Region) {
 		doc.Region = regionShape.Find(doc.AvailabilityZone)
@@ -47,16 +38,7 @@ func ask(ctx context.Context, e *platform.Evidence, session *fetch.Session) (pla
 		return platform.Answer{}, fetch.WrongShape("the identity document")
 	}
 
-	r := fetch.NewKeyReader(func(key string) (string, error) {
-		out, err := client.GetMetadata(ctx, &imds.GetMetadataInput{Path: key})
-		if err != nil {
-			return "", watcher.Problem("the metadata")
-		}
-		defer out.Content.Close()
-		value, err := io.ReadAll(out.Content)
-		return strings.TrimSpace(string(value)), err
-	})
-	zoneID := fact.NewPattern(`^[a-z0-9]+(?:-[a-z0-9]+)+$`)
+	r := fetch.NewKeyReader(func(key string) (string, error) { return get("meta-data/" + key) })
 	answer := platform.Answer{Values: fact.Values{
 		fact.Region:       doc.Region,
 		fact.Zone:         doc.AvailabilityZone,
@@ -77,77 +59,71 @@ func ask(ctx context.Context, e *platform.Evidence, session *fetch.Session) (pla
 		tags = append(tags, tag{key, func() string { return r.Want("tags/instance/"+key, nil) }})
 	}
 	answer.Values[fact.Cluster], answer.Proves = clusterFromTags(tags)
-	// The SDK escapes a path.
 	answer.Tags = platform.ReadTags(r, list, func(key string) string { return "tags/instance/" + key }, e.AllowedTags)
 	return answer, r.Err()
 }
 
-// newIMDS reads the SDK's variables itself. Only config.LoadDefaultConfig would
-// do that otherwise, and it fails on a broken ~/.aws that metadata does not need.
-func newIMDS(getenv func(string) string, client fetch.Doer) *imds.Client {
-	options := imds.Options{
-		HTTPClient:            client,
-		Retryer:               aws.NopRetryer{},
-		Endpoint:              getenv(endpointVariable),
-		ClientEnableState:     imds.ClientEnabled,
-		DisableDefaultTimeout: true,
-	}
-	if strings.EqualFold(strings.TrimSpace(getenv(endpointModeVariable)), "IPv6") {
-		options.EndpointMode = imds.EndpointModeStateIPv6
-	}
-	if strings.EqualFold(getenv(v1DisabledVariable), "true") {
-		options.EnableFallback = aws.FalseTernary
-	}
-	return imds.New(options)
+const (
+	endpointVariable = "AWS_EC2_METADATA_SERVICE_ENDPOINT"
+	ipv6Address      = "fd00:ec2::254"
+	identityDocument = "dynamic/instance-identity/document"
+	tokenHeader      = "X-Aws-Ec2-Metadata-Token"
+	raiseHopLimit    = "the hop limit (aws ec2 modify-instance-metadata-options --http-put-response-hop-limit 2), or run "
+)
+
+// imdsClient serves detection, credentials and notices. The SDK's own hides the result of its token request when it
+// falls back to IMDSv1, and cannot keep a token from one session to the next.
+type imdsClient struct {
+	evidence *platform.Evidence
+	base     string
+	token    platform.CachedToken
 }
 
-// tokenGate watches the SDK's token request, whose result the SDK hides when it
-// falls back to IMDSv1.
-//
-// The hop limit is the IP TTL of the reply to that request, and of no other. So
-// a pod one hop too far sees the request stall, and a plain GET refused at once.
-type tokenGate struct {
-	session *fetch.Session
-	inPod   bool
-	noToken *fact.Problem
+// newIMDS follows the SDK's variables.
+func newIMDS(e *platform.Evidence) *imdsClient {
+	base := fetch.LinkLocal
+	if strings.EqualFold(e.Env("AWS_EC2_METADATA_SERVICE_ENDPOINT_MODE"), "IPv6") {
+		base = "http://[" + ipv6Address + "]"
+	}
+	return &imdsClient{evidence: e, base: strings.TrimSuffix(cmp.Or(e.Env(endpointVariable), base), "/") + "/latest/"}
 }
 
-func (g *tokenGate) Do(req *http.Request) (*http.Response, error) {
-	if req.Method == http.MethodPut {
-		return g.requestToken(req)
-	}
-	resp, err := g.session.Do(req)
-	if err != nil || resp.StatusCode != http.StatusUnauthorized || g.noToken == nil {
-		return resp, err
-	}
-	resp.Body.Close()
-	switch {
-	case g.noToken.Reason == fact.Timeout:
-		const raise = "the hop limit " +
-			"(aws ec2 modify-instance-metadata-options --http-put-response-hop-limit 2), or run "
-		p := fact.Fail(fact.HopLimit,
-			"the token request stalled and tokens are required, so the hop limit of 1 keeps containers out").
-			WithRemedy("Raise " + raise + "the container on the host's network.")
-		if g.inPod {
-			p.Remedy = "Nothing is needed while the Node and --cluster-name give the labels you use. Otherwise raise " +
-				raise + "with hostNetwork."
+// getter returns a function that reads a path below /latest.
+func (c *imdsClient) getter(ctx context.Context, session *fetch.Session) func(path string) (string, error) {
+	var noToken *fact.Problem
+	renew := func() (string, error) {
+		token, err := fetch.SessionToken(ctx, fetch.DoerFunc(session.Try), c.base+"api/token",
+			http.Header{tokenHeader + "-Ttl-Seconds": {platform.TokenSeconds}})
+		if noToken = fact.ProblemOf(err); strings.EqualFold(c.evidence.Env("AWS_EC2_METADATA_V1_DISABLED"), "true") {
+			return token, err
 		}
-		g.session.GiveUp(p)
-		return nil, p
-	case g.noToken.Failed():
-		return nil, g.noToken
-	default:
-		return nil, fact.Fail(fact.Denied, "tokens are required, and none is handed out")
+		return token, nil // without one, a plain GET is tried
+	}
+	return func(path string) (string, error) {
+		text, err := c.token.Use(renew, func(token string) (string, error) {
+			return fetch.Text(ctx, session, c.base+(&url.URL{Path: path}).EscapedPath(), fetch.Header(tokenHeader, token))
+		})
+		switch {
+		case fact.StatusOf(err) != http.StatusUnauthorized || noToken == nil:
+			return text, err
+		case noToken.Reason == fact.Timeout:
+			return "", session.GiveUp(hopLimit(c.evidence.InPod))
+		case noToken.Failed():
+			return "", noToken
+		default:
+			return "", fact.Fail(fact.Denied, "tokens are required, and none is handed out")
+		}
 	}
 }
 
-func (g *tokenGate) requestToken(req *http.Request) (*http.Response, error) {
-	if g.noToken != nil {
-		return nil, g.noToken
+// The hop limit is the IP TTL of the reply to the token request, and of no other. So
+// a pod one hop too far sees that request stall, and a plain GET refused at once.
+func hopLimit(inPod bool) *fact.Problem {
+	p := fact.Fail(fact.HopLimit,
+		"the token request stalled and tokens are required, so the hop limit of 1 keeps containers out")
+	if inPod {
+		return p.WithRemedy("Nothing is needed while the Node and --cluster-name give the labels you use. " +
+			"Otherwise raise " + raiseHopLimit + "with hostNetwork.")
 	}
-	resp, err := g.session.Try(req)
-	if g.noToken = fact.ProblemOf(err); err == nil {
-		g.noToken = fact.ProblemOf(fetch.CheckStatus("the token request", resp.StatusCode))
-	}
-	return resp, err
+	return p.WithRemedy("Raise " + raiseHopLimit + "the container on the host's network.")
 }

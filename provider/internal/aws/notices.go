@@ -1,7 +1,6 @@
 package aws
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -12,6 +11,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://docs.aws.amazon.com/AWSEC2/latest/UserGuide/spot-instance-termination-notices.html
+
 func notices() *platform.Notices {
 	return &platform.Notices{
 		Kinds:   []fact.NoticeKind{fact.Preemption, fact.Rebalance, fact.Termination, fact.Reboot, fact.Maintenance},
@@ -19,39 +20,12 @@ func notices() *platform.Notices {
 	}
 }
 
-// newPoll does without the SDK's client, which cannot keep a token from one session to the next.
 func newPoll(e *platform.Evidence) platform.PollFunc {
-	const tokenHeader = "X-Aws-Ec2-Metadata-Token"
-	base := fetch.LinkLocal
-	if strings.EqualFold(e.Env(endpointModeVariable), "IPv6") {
-		base = "http://[fd00:ec2::254]"
-	}
-	base = strings.TrimSuffix(cmp.Or(e.Env(endpointVariable), base), "/") + "/latest/"
-	var token platform.CachedToken
+	client := newIMDS(e)
 	return func(ctx context.Context, session *fetch.Session) (fact.Poll, error) {
-		gate := &tokenGate{session: session, inPod: e.InPod}
-		renew := func() (string, error) {
-			value, err := fetch.SessionToken(ctx, gate, base+"api/token",
-				http.Header{tokenHeader + "-Ttl-Seconds": {platform.TokenSeconds}})
-			p := fact.ProblemOf(err)
-			mayNeedNoToken := p != nil && (p.Reason == fact.Timeout || fetch.TokenIsOptional(p.Status))
-			if mayNeedNoToken && !strings.EqualFold(e.Env(v1DisabledVariable), "true") {
-				return "", nil // a plain GET is tried, and the gate explains its 401
-			}
-			return value, err
-		}
-		get := func(path string) (string, error) {
-			return token.Use(renew, func(token string) (string, error) {
-				request := fetch.Request{URL: base + path}
-				if token != "" {
-					request.Header = http.Header{tokenHeader: {token}}
-				}
-				reply, err := fetch.Send(ctx, gate, request)
-				return reply.Text(), err
-			})
-		}
+		get := client.getter(ctx, session)
 		prove := func() error {
-			_, err := get("dynamic/instance-identity/document")
+			_, err := get(identityDocument)
 			return err
 		}
 		path := func(name string, parse func(string) ([]fact.Notice, bool),
@@ -66,8 +40,7 @@ func newPoll(e *platform.Evidence) platform.PollFunc {
 			path("events/maintenance/scheduled", parseEvents, fact.Termination, fact.Reboot, fact.Maintenance),
 			path("autoscaling/target-lifecycle-state", parseLifecycle, fact.Termination))
 		if p := fact.ProblemOf(err); p != nil && p.Reason == fact.HopLimit {
-			err = p.WithRemedy("Raise the hop limit (aws ec2 modify-instance-metadata-options " +
-				"--http-put-response-hop-limit 2), or run on the host's network.")
+			err = p.WithRemedy("Raise " + raiseHopLimit + "on the host's network.")
 		}
 		return found, err
 	}

@@ -8,7 +8,11 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://learn.microsoft.com/azure/aks/use-labels
+
 var (
+	clusterID = fact.NewPattern(`(?i)^\s*/subscriptions/(?P<account_id>[^/]+)/resourceGroups/[^/]+/providers/` +
+		`Microsoft\.ContainerService/managedClusters/(?P<cluster>[^/\s]+)/?\s*$`)
 	aksIssuer = fact.NewPattern(`^https://(?P<region>[a-z0-9]+)\.oic\.prod-aks\.azure\.[a-z]+/`)
 
 	// A virtual node runs its pods in Container Instances, and has none of AKS's own labels.
@@ -107,7 +111,5 @@ func AKSEngine() platform.Distribution {
 
 // parseClusterID returns what the resource ID of an AKS cluster says.
 func parseClusterID(id string) fact.Values {
-	shape := fact.NewPattern(`(?i)^\s*/subscriptions/(?P<account_id>[^/]+)/resourceGroups/[^/]+/providers/` +
-		`Microsoft\.ContainerService/managedClusters/(?P<cluster>[^/\s]+)/?\s*$`)
-	return shape.Extract(id)
+	return clusterID.Extract(id)
 }

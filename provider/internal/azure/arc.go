@@ -5,6 +5,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://github.com/Azure/AKS-Edge
+
 type arcConfigMap struct {
 	Data struct {
 		Name         string `json:"AZURE_RESOURCE_NAME"`

@@ -57,7 +57,7 @@ func ruledOut(e *platform.Evidence) platform.Match {
 
 func isHub(e *platform.Evidence) platform.Match {
 	s := setupOf(e)
-	switch environment := e.Metadata.Kind; {
+	switch environment := e.Metadata.Environment; {
 	case strings.EqualFold(environment, "AzureStack"), strings.EqualFold(environment, stackCloud):
 		return platform.Match{Why: "its metadata service says AzureStack", Source: fact.Metadata}
 	// AKS writes this name in custom clouds too.

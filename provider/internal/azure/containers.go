@@ -5,14 +5,20 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://learn.microsoft.com/azure/app-service/reference-app-settings
+
+var (
+	// WEBSITE_OWNER_NAME is the subscription, a plus, and a part whose form varies.
+	websiteOwner        = fact.NewPattern(`^(?P<account_id>[0-9a-fA-F-]{36})(?:\+|$)`)
+	containerAppsDomain = fact.NewPattern(`\.(?P<region>[^.]+)\.azurecontainerapps\.`)
+)
+
 // AppService returns Azure App Service.
 func AppService() platform.Distribution {
 	return platform.Distribution{
 		Name: "app-service", Cloud: "azure", Container: true, HostHidden: platform.Always,
 		Marker: platform.OutsidePod(platform.Variable("WEBSITE_SITE_NAME")),
 		Candidates: func(e *platform.Evidence) []platform.Candidate {
-			// WEBSITE_OWNER_NAME is the subscription, a plus, and a part whose form varies.
-			websiteOwner := fact.NewPattern(`^(?P<account_id>[0-9a-fA-F-]{36})(?:\+|$)`)
 			return []platform.Candidate{{Source: fact.Environment,
 				Values: websiteOwner.Extract(e.Env("WEBSITE_OWNER_NAME")).Or(fact.Values{
 					fact.Region:     e.Env("REGION_NAME"),
@@ -38,7 +44,6 @@ func ContainerApps() platform.Distribution {
 		Name: "container-apps", Cloud: "azure", Container: true, HostHidden: platform.Always,
 		Marker: platform.Variable("CONTAINER_APP_NAME", "CONTAINER_APP_JOB_NAME"),
 		Candidates: func(e *platform.Evidence) []platform.Candidate {
-			containerAppsDomain := fact.NewPattern(`\.(?P<region>[^.]+)\.azurecontainerapps\.`)
 			values := containerAppsDomain.Extract(e.Env("CONTAINER_APP_ENV_DNS_SUFFIX"))
 			values[fact.InstanceID] = e.Env("CONTAINER_APP_REPLICA_NAME", "CONTAINER_APP_JOB_EXECUTION_NAME")
 			return []platform.Candidate{{Source: fact.Environment, Values: values}}

@@ -11,6 +11,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://cloud-provider-azure.sigs.k8s.io/install/configs/
+
 // setup is Azure's settings, with their files read. A reload compares it with the last.
 type setup struct {
 	// configFile is the path of azure.json, and endpoint is --azure.resource-manager-endpoint.

@@ -13,6 +13,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://learn.microsoft.com/azure/virtual-machines/instance-metadata-service
+
 // imdsVersion is listed by both Azure and Stack Hub, and has every field below.
 const imdsVersion = "2021-02-01"
 
@@ -104,7 +106,7 @@ func (c compute) answer() platform.Answer {
 			fact.ImageID:      c.StorageProfile.image(c.marketplaceImage),
 			fact.FaultDomain:  faultDomain.Find(string(c.PlatformFaultDomain)),
 		},
-		Kind: c.AzEnvironment,
+		Traits: fact.Traits{Environment: c.AzEnvironment},
 		Details: details{
 			name: c.Name, resourceGroup: c.ResourceGroupName, resourceID: c.ResourceID,
 			emptyPriority: c.Priority != nil && *c.Priority == "", aks: aks,

@@ -8,6 +8,10 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
+var vmID = fact.NewPattern(
+	`(?i)^(?:azure://)?/subscriptions/([^/]+)/resourceGroups/([^/]+)/providers/Microsoft\.Compute` +
+		`(?:/virtualMachineScaleSets/([^/]+))?/virtualMachines/([^/]+)$`)
+
 // spellRegion turns CanadaCentral or "Canada Central" into Kubernetes's canadacentral.
 func spellRegion(location string) string {
 	return strings.ToLower(strings.ReplaceAll(location, " ", ""))
@@ -30,10 +34,7 @@ type vm struct {
 
 // parseVM reads a resource ID or a providerID. The result is zero for any other text.
 func parseVM(id string) vm {
-	vmID := fact.NewPattern(
-		`(?i)^(?:azure://)?/subscriptions/([^/]+)/resourceGroups/([^/]+)/providers/Microsoft\.Compute` +
-			`(?:/virtualMachineScaleSets/([^/]+))?/virtualMachines/([^/]+)$`)
-	match := vmID.FindStringSubmatch(id)
+	match := vmID.Regexp().FindStringSubmatch(id)
 	if match == nil || slices.Contains(match, "..") || slices.Contains(match, ".") {
 		return vm{}
 	}

@@ -13,6 +13,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://learn.microsoft.com/azure/virtual-machines/linux/scheduled-events
+
 func notices() *platform.Notices {
 	return &platform.Notices{
 		Kinds: []fact.NoticeKind{fact.Preemption, fact.Termination, fact.Reboot, fact.Maintenance},

@@ -9,6 +9,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://www.alibabacloud.com/help/en/ecs/user-guide/view-instance-metadata
+
 func alibaba() platform.Cloud {
 	return platform.Cloud{
 		Name: "alibaba",
@@ -22,23 +24,19 @@ func alibaba() platform.Cloud {
 	}
 }
 
-const alibabaBase = "http://100.100.100.200/latest/"
+const (
+	alibabaBase        = "http://100.100.100.200/latest/"
+	alibabaTokenHeader = "X-Aliyun-Ecs-Metadata-Token"
+)
 
 // alibabaToken returns "" where none is handed out. Tokens are optional outside hardened mode.
 func alibabaToken(ctx context.Context, session *fetch.Session, seconds string) (string, error) {
 	token, err := fetch.SessionToken(ctx, session, alibabaBase+"api/token",
-		http.Header{"X-Aliyun-Ecs-Metadata-Token-Ttl-Seconds": {seconds}})
+		http.Header{alibabaTokenHeader + "-Ttl-Seconds": {seconds}})
 	if fetch.TokenIsOptional(fact.StatusOf(err)) {
 		return "", nil
 	}
 	return token, err
-}
-
-func alibabaHeader(token string) http.Header {
-	if token == "" {
-		return nil
-	}
-	return http.Header{"X-Aliyun-Ecs-Metadata-Token": {token}}
 }
 
 func askAlibaba(ctx context.Context, e *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
@@ -46,7 +44,7 @@ func askAlibaba(ctx context.Context, e *platform.Evidence, session *fetch.Sessio
 	if err != nil {
 		return wrongShape(err)
 	}
-	r := fetch.KeysUnder(ctx, session, alibabaBase+"meta-data/", alibabaHeader(token))
+	r := fetch.KeysUnder(ctx, session, alibabaBase+"meta-data/", fetch.Header(alibabaTokenHeader, token))
 	region, zone := r.Need("region-id", dashedName), r.Want("zone-id", dashedName)
 	if region == "" || region == zone {
 		return wrongShape(r.Err())

@@ -10,6 +10,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://www.alibabacloud.com/help/en/ecs/user-guide/view-instance-metadata
+
 func alibabaNotices() *platform.Notices {
 	return &platform.Notices{Kinds: []fact.NoticeKind{fact.Preemption}, NewPoll: newAlibabaPoll}
 }
@@ -20,9 +22,7 @@ func newAlibabaPoll(*platform.Evidence) platform.PollFunc {
 		renew := func() (string, error) { return alibabaToken(ctx, session, platform.TokenSeconds) }
 		get := func(path string) (string, error) {
 			return token.Use(renew, func(token string) (string, error) {
-				request := fetch.Request{URL: alibabaBase + "meta-data/" + path, Header: alibabaHeader(token)}
-				reply, err := fetch.Send(ctx, session, request)
-				return reply.Text(), err
+				return fetch.Text(ctx, session, alibabaBase+"meta-data/"+path, fetch.Header(alibabaTokenHeader, token))
 			})
 		}
 		return pollSpotTermination(session, "instance/spot/termination-time", "region-id", time.UTC, get)

@@ -9,6 +9,11 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://docs.digitalocean.com/reference/api/metadata/
+
+// Other tags, such as k8s:worker, share the prefix.
+var doksTag = fact.NewPattern(`^k8s:(?P<cluster>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
+
 func digitalOcean() platform.Cloud {
 	return platform.Cloud{
 		Name:       "digitalocean",
@@ -29,8 +34,6 @@ func askDigitalOcean(ctx context.Context, _ *platform.Evidence, session *fetch.S
 		return wrongShape(err)
 	}
 	values := fact.Values{fact.Region: doc.Region, fact.InstanceID: string(doc.ID)}
-	// Other tags, such as k8s:worker, share the prefix.
-	doksTag := fact.NewPattern(`^k8s:(?P<cluster>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
 	if tags := slices.DeleteFunc(doc.Tags, func(tag string) bool { return !doksTag.Matches(tag) }); len(tags) == 1 {
 		values = values.Or(doksTag.Extract(tags[0]))
 	}

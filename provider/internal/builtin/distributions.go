@@ -21,6 +21,9 @@ var (
 )
 
 var (
+	ackClusterID = fact.NewPattern(`^c[0-9a-f]{32}$`)
+	// CCE's providerID is the server's UUID alone.
+	bareUUID           = fact.NewPattern(`^(?P<instance_id>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
 	k3dName            = fact.NewPattern(`^k3d-(?P<cluster>.+)-(?:server|agent)-\d+$`)
 	lkeName            = fact.NewPattern(`^lke(?P<cluster>\d+)-\d+-[0-9a-f]+$`)
 	rancherDesktopName = fact.NewPattern(`^lima-rancher-desktop$`)
@@ -132,7 +135,6 @@ func Distributions() []platform.Distribution {
 			Marker:     platform.Any(platform.Label("ack.aliyun.com"), platform.Kubelet("-aliyun")),
 			PoolLabels: []string{"alibabacloud.com/nodepool-id"},
 			Candidates: func(e *platform.Evidence) []platform.Candidate {
-				ackClusterID := fact.NewPattern(`^c[0-9a-f]{32}$`)
 				return []platform.Candidate{
 					platform.ClusterName(fact.Node, ackClusterID.Find(e.Node.Label("ack.aliyun.com"))),
 				}
@@ -176,8 +178,6 @@ func Distributions() []platform.Distribution {
 			Marker:     cceNode,
 			PoolLabels: []string{"cce.cloud.com/cce-nodepool"},
 			Candidates: func(e *platform.Evidence) []platform.Candidate {
-				// CCE's providerID is the server's UUID alone.
-				bareUUID := fact.NewPattern(`^(?P<instance_id>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
 				return []platform.Candidate{{Source: fact.Node, Values: bareUUID.Extract(e.Node.ProviderID)}}
 			},
 		},

@@ -8,6 +8,10 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://community.exoscale.com/product/compute/instances/
+
+var exoscaleZone = fact.NewPattern(`^(?i)[a-z]{2}-[a-z]+-\d+$`)
+
 func exoscale() platform.Cloud {
 	return platform.Cloud{
 		Name:       "exoscale",
@@ -22,7 +26,6 @@ func exoscale() platform.Cloud {
 
 func askExoscale(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
 	r := fetch.KeysUnder(ctx, session, fetch.LinkLocal+"/1.0/meta-data/", nil)
-	exoscaleZone := fact.NewPattern(`^(?i)[a-z]{2}-[a-z]+-\d+$`)
 	// Exoscale's cloud controller puts the zone, such as ch-gva-2, in the region label.
 	// The key service-offering is not read, because it is not spelled as the Node's type is.
 	values := fact.Values{

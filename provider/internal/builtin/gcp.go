@@ -10,11 +10,19 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://cloud.google.com/compute/docs/metadata/predefined-metadata-keys
+
 const gceHostVariable = "GCE_METADATA_HOST"
 
 var (
-	gceZone    = fact.NewPattern(`^(?:projects/[^/]+/zones/)?([a-z][a-z0-9-]*\d-[a-z0-9]+)$`)
-	gcpProject = fact.NewPattern(`^[a-z0-9][a-z0-9.:-]*$`) // sovereign and domain-scoped projects have a colon
+	serverlessRegion = fact.NewPattern(`^(?:projects/[^/]+/regions/)?([a-z][a-z-]*\d+)$`)
+	fillerZone       = fact.NewPattern(`\d-\d+$`)
+	yandexID         = fact.NewPattern(`^[a-z][a-z0-9]{19}$`)
+	gceMachineType   = fact.NewPattern(`^(?:projects/[^/]+/(?:zones/[^/]+/)?machineTypes/)?([a-z0-9-]+)$`)
+	gceImage         = fact.NewPattern(`^projects/[^/\s]+/\S+$`)
+	generatedProject = fact.NewPattern(`^[a-z][0-9a-f]{15,}p?$`)
+	gceZone          = fact.NewPattern(`^(?:projects/[^/]+/zones/)?([a-z][a-z0-9-]*\d-[a-z0-9]+)$`)
+	gcpProject       = fact.NewPattern(`^[a-z0-9][a-z0-9.:-]*$`) // sovereign and domain-scoped projects have a colon
 )
 
 func gcp() platform.Cloud {
@@ -64,7 +72,6 @@ func gceGet(ctx context.Context, e *platform.Evidence, client fetch.Doer, key st
 
 func askGCP(ctx context.Context, e *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
 	r := gceKeys(ctx, e, session)
-	serverlessRegion := fact.NewPattern(`^(?:projects/[^/]+/regions/)?([a-z][a-z-]*\d+)$`)
 	if googleServerlessVariables.In(e) && !appEngineFlexible(e) {
 		if region := r.Want("instance/region", serverlessRegion); region != "" {
 			return readServerless(e, r, region), r.Err()
@@ -72,7 +79,6 @@ func askGCP(ctx context.Context, e *platform.Evidence, session *fetch.Session) (
 	}
 	zone := r.Need("instance/zone", gceZone)
 	// Cloud Run gives its region and -1 as the zone.
-	fillerZone := fact.NewPattern(`\d-\d+$`)
 	switch {
 	case zone == "":
 		return wrongShape(r.Err())
@@ -81,7 +87,6 @@ func askGCP(ctx context.Context, e *platform.Evidence, session *fetch.Session) (
 	}
 	id := r.Want("instance/id", word)
 	// Yandex Cloud imitates this service. Only Compute Engine's IDs are numbers.
-	yandexID := fact.NewPattern(`^[a-z][a-z0-9]{19}$`)
 	if yandexID.Matches(id) {
 		return wrongShape(nil)
 	}
@@ -96,10 +101,9 @@ func askGCP(ctx context.Context, e *platform.Evidence, session *fetch.Session) (
 	if r.Want("instance/attributes/cluster-location", nil) != "" {
 		answer.Proves = "gke"
 	}
-	gceMachineType := fact.NewPattern(`^(?:projects/[^/]+/(?:zones/[^/]+/)?machineTypes/)?([a-z0-9-]+)$`)
 	// Workload Identity's server has none of these.
 	answer.Values[fact.InstanceType] = r.Want("instance/machine-type", gceMachineType)
-	answer.Values[fact.ImageID] = r.Want("instance/image", fact.NewPattern(`^projects/[^/\s]+/\S+$`))
+	answer.Values[fact.ImageID] = r.Want("instance/image", gceImage)
 	answer.Values[fact.CapacityType] = capacityIfPreemptible(r.Want("instance/scheduling/preemptible", nil))
 	return answer, r.Err()
 }
@@ -114,8 +118,7 @@ func normalizeGCP(e *platform.Evidence, values *fact.Values) {
 	}
 	// Vertex AI and other managed services run in a tenant project, which is Google's own.
 	if name, found := strings.CutSuffix(values[fact.AccountID], "-tp"); found {
-		isGenerated := fact.NewPattern(`^[a-z][0-9a-f]{15,}p?$`).Matches(name)
-		if isGenerated || e.Env("CLOUD_ML_JOB_ID", "CLOUD_ML_PROJECT_ID") != "" {
+		if generatedProject.Matches(name) || e.Env("CLOUD_ML_JOB_ID", "CLOUD_ML_PROJECT_ID") != "" {
 			values[fact.AccountID] = ""
 		}
 	}

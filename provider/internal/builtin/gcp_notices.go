@@ -11,6 +11,10 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://cloud.google.com/compute/docs/metadata/getting-live-migration-notice
+
+var maintenanceEvent = fact.NewPattern(`^[A-Z]+(?:_[A-Z]+)+$`)
+
 func gcpNotices() *platform.Notices {
 	return &platform.Notices{
 		Kinds: []fact.NoticeKind{fact.Preemption, fact.Reboot, fact.Maintenance}, Unavailable: serverlessReply,
@@ -56,7 +60,6 @@ func parsePreempted(text string) ([]fact.Notice, bool) {
 }
 
 func parseMaintenanceEvent(event string) ([]fact.Notice, bool) {
-	maintenanceEvent := fact.NewPattern(`^[A-Z]+(?:_[A-Z]+)+$`)
 	switch {
 	case event == "TERMINATE_ON_HOST_MAINTENANCE":
 		return []fact.Notice{{Kind: fact.Reboot, Event: event}}, true

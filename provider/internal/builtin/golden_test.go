@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
+
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
@@ -61,7 +63,7 @@ func TestEveryNameHasAGoldenScrape(t *testing.T) {
 		text, _ := os.ReadFile(filepath.Join("testdata", name+".prom"))
 		all.Write(text)
 	}
-	r := resolver.Resolver{Tables: builtin.Platforms()}
+	r := fake.Must(resolver.New(provider.Settings{MetadataProbe: "auto", Host: provider.Host{Getenv: func(string) string { return "" }}}, builtin.Platforms(), nil))
 	for _, name := range r.Names() {
 		if !regexp.MustCompile(`(provider|cloud)="` + name + `"`).MatchString(all.String()) {
 			t.Errorf("no platform is %s", name)

@@ -6,6 +6,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://cloud.google.com/run/docs/container-contract
+
 // This file has Cloud Run, its functions and App Engine. Knative and the
 // emulators set their variables anywhere, so a variable only permits asking the
 // metadata server, and the reply is the proof.
@@ -20,7 +22,7 @@ var (
 
 	googleServerlessVariables = platform.OutsidePod(platform.Any(functionVariable, cloudRunVariable, appEngineVariable))
 	serverlessReply           = platform.When(fact.Metadata, "the metadata server is that of a serverless platform",
-		func(e *platform.Evidence) bool { return e.Metadata.Kind == googleServerless })
+		func(e *platform.Evidence) bool { return e.Metadata.Environment == googleServerless })
 )
 
 func readServerless(e *platform.Evidence, r *fetch.KeyReader, region string) platform.Answer {
@@ -28,7 +30,7 @@ func readServerless(e *platform.Evidence, r *fetch.KeyReader, region string) pla
 	if e.Env("GAE_INSTANCE") == "" { // App Engine names its instances itself
 		values[fact.InstanceID] = r.Want("instance/id", word)
 	}
-	return platform.Answer{Kind: googleServerless, Values: values}
+	return platform.Answer{Traits: fact.Traits{Environment: googleServerless}, Values: values}
 }
 
 // appEngineFlexible runs on a real Compute Engine machine of the user's.

@@ -10,6 +10,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://docs.hetzner.cloud/reference/cloud#server-metadata
+
 func hetzner() platform.Cloud {
 	return platform.Cloud{
 		Name:       "hetzner",

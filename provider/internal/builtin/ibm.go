@@ -10,6 +10,10 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://cloud.ibm.com/apidocs/vpc-metadata
+
+var ibmAccount = fact.NewPattern(`^crn:(?:[^:]*:){5}a/(?P<account_id>[^:]+):`)
+
 func ibm() platform.Cloud {
 	return platform.Cloud{
 		Name:       "ibm",
@@ -42,7 +46,6 @@ func askIBM(ctx context.Context, _ *platform.Evidence, session *fetch.Session) (
 	if err != nil || !strings.HasPrefix(doc.CRN, "crn:") && (doc.ID == "" || doc.Zone.Name == "") {
 		return wrongShape(err)
 	}
-	ibmAccount := fact.NewPattern(`^crn:(?:[^:]*:){5}a/(?P<account_id>[^:]+):`)
 	return platform.Answer{Values: ibmAccount.Extract(doc.CRN).Or(fact.Values{
 		fact.Region:       platform.WithoutLastPart(doc.Zone.Name),
 		fact.Zone:         doc.Zone.Name,

@@ -7,6 +7,13 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://kind.sigs.k8s.io/docs/user/configuration/
+
+var (
+	kindID   = fact.NewPattern(`^kind://[^/]+/(?P<cluster>[^/]+)/[^/]+$`)
+	kindNode = fact.NewPattern(`^(?P<cluster>[a-z0-9.-]+)-(?:control-plane|worker)\d*$`)
+)
+
 func kind() platform.Distribution {
 	return platform.Distribution{
 		Name: fact.Kind, Local: true, Candidates: kindCandidates, Object: kubeadmConfig(), ReadsKubeContext: true,
@@ -16,12 +23,10 @@ func kind() platform.Distribution {
 }
 
 func kindProviderID(e *platform.Evidence) []platform.Candidate {
-	kindID := fact.NewPattern(`^kind://[^/]+/(?P<cluster>[^/]+)/[^/]+$`)
 	return []platform.Candidate{{Source: fact.Node, Values: kindID.Extract(e.Node.ProviderID)}}
 }
 
 func kindCandidates(e *platform.Evidence) []platform.Candidate {
-	kindNode := fact.NewPattern(`^(?P<cluster>[a-z0-9.-]+)-(?:control-plane|worker)\d*$`)
 	candidates := append(kindProviderID(e), platform.ClusterInNodeName(kindNode)(e)...)
 	if name, ok := strings.CutPrefix(e.KubeContext, "kind-"); ok {
 		candidates = append(candidates, platform.ClusterName(fact.File, name))

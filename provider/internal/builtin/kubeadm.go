@@ -10,6 +10,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://kubernetes.io/docs/reference/config-api/kubeadm-config.v1beta4/
+
 type kubeadmConfigMap struct {
 	Data struct{ ClusterConfiguration string }
 }

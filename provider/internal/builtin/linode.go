@@ -10,6 +10,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://techdocs.akamai.com/cloud-computing/docs/metadata-service-api
+
 func linode() platform.Cloud {
 	return platform.Cloud{
 		Name: "linode",

@@ -107,7 +107,7 @@ func TestNoFaultGivesAFalseZero(t *testing.T) {
 	const preemption = `cloud_provider_notice_pending{kind="preemption"} `
 	var running sync.WaitGroup
 	defer running.Wait()
-	for _, f := range append(faults(), fault{"404", http.NotFoundHandler(), fact.BadReply}) {
+	for i, f := range append(faults(), fault{"404", http.NotFoundHandler(), fact.BadReply}) {
 		for cloud, paths := range fake.NoticePaths() {
 			running.Go(func() {
 				t.Run(f.name+"/"+cloud, func(t *testing.T) {
@@ -135,7 +135,9 @@ func TestNoFaultGivesAFalseZero(t *testing.T) {
 				})
 			})
 		}
-		running.Wait()
+		if i%6 == 5 { // more at once would run into the timeouts on a small machine
+			running.Wait()
+		}
 	}
 }
 

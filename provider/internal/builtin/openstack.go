@@ -13,6 +13,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://docs.openstack.org/nova/latest/user/metadata.html
+
 // openStack returns OpenStack, under any brand that has no name of its own here.
 func openStack() platform.Cloud {
 	markers := []platform.Marker{
@@ -46,13 +48,15 @@ func openStackBrand(c platform.Cloud) platform.Cloud {
 	}
 	// The cloud controller makes the zone's name a valid label value in this way.
 	c.Normalize = func(_ *platform.Evidence, values *fact.Values) {
-		zone := strings.Trim(notInLabel.ReplaceAllString(values[fact.Zone], "-"), "-_.")
+		zone := strings.Trim(notInLabel.Regexp().ReplaceAllString(values[fact.Zone], "-"), "-_.")
 		values[fact.Zone] = zone[:min(len(zone), 63)]
 	}
 	return c
 }
 
 var (
+	// A flavor's name is free text, so this only keeps out a page or a document.
+	flavor      = fact.NewPattern(`^[^<{\[][^\n]*$`)
 	openStackID = fact.NewPattern(`^openstack://(?:(?P<region>[^/]*)/(?P<instance_id>[^/]+)$)?`)
 	notInLabel  = fact.NewPattern(`[^\w.-]+`)
 )
@@ -90,8 +94,6 @@ func askOpenStack(ctx context.Context, e *platform.Evidence, session *fetch.Sess
 		fact.InstanceID:   doc.UUID,
 	}
 	r := fetch.KeysUnder(ctx, session, fetch.LinkLocal+"/latest/meta-data/", request.Header)
-	// A flavor's name is free text, so this only keeps out a page or a document.
-	flavor := fact.NewPattern(`^[^<{\[][^\n]*$`)
 	if doc.Type == "" { // only the imitation of EC2 has the flavor
 		values[fact.InstanceType] = r.Want("instance-type", flavor)
 	}

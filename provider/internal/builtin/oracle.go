@@ -12,6 +12,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://docs.oracle.com/en-us/iaas/Content/Compute/Tasks/gettingmetadata.htm
+
 func oracle() platform.Cloud {
 	return platform.Cloud{
 		Name:       "oracle",

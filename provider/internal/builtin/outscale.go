@@ -9,6 +9,10 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://docs.outscale.com/en/userguide/Accessing-the-Metadata-and-User-Data-of-a-VM.html
+
+var outscaleID = fact.NewPattern(`^(?:aws|osc)://.*/(?P<instance_id>i-[0-9a-f]+)$`)
+
 func outscale() platform.Cloud {
 	return platform.Cloud{
 		Name:       "outscale",
@@ -16,8 +20,7 @@ func outscale() platform.Cloud {
 		NodeMarker: aws.Outscale,
 		Ask:        askOutscale, AskOnlyIfNamed: true,
 		NodeValues: func(node platform.Node, values fact.Values) fact.Values {
-			values = values.Or(fact.NewPattern(`^(?:aws|osc)://.*/(?P<instance_id>i-[0-9a-f]+)$`).
-				Extract(node.ProviderID))
+			values = values.Or(outscaleID.Extract(node.ProviderID))
 			return values.Or(outscaleZone.Extract(values[fact.Zone]))
 		},
 	}

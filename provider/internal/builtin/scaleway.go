@@ -10,6 +10,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://github.com/scaleway/scaleway-sdk-go/blob/master/api/instance/v1/instance_metadata_sdk.go
+
 func scaleway() platform.Cloud {
 	return platform.Cloud{
 		Name:     "scaleway",

@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"time"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
+
+// See https://www.tencentcloud.com/document/product/213/4934
 
 func tencent() platform.Cloud {
 	return platform.Cloud{
@@ -18,8 +21,11 @@ func tencent() platform.Cloud {
 		}),
 		ProviderID: fact.NewPattern(`^qcloud://(?:.*/(?P<instance_id>ins-[0-9a-z]+)$)?`),
 		Ask:        askTencent,
-		Notices:    tencentNotices(),
-		Has:        []fact.Field{fact.ImageID},
+		Notices: &platform.Notices{
+			Kinds:   []fact.NoticeKind{fact.Preemption},
+			NewPoll: func(*platform.Evidence) platform.PollFunc { return pollTencent },
+		},
+		Has: []fact.Field{fact.ImageID},
 		// The Node's usual labels may say gz and 100003, where the metadata service says
 		// ap-guangzhou and ap-guangzhou-3. Only the long forms are used.
 		NodeValues: func(node platform.Node, values fact.Values) fact.Values {
@@ -50,4 +56,10 @@ func askTencent(ctx context.Context, _ *platform.Evidence, session *fetch.Sessio
 		fact.ImageID:      r.Want("instance/image-id", word),
 	}
 	return platform.Answer{Values: values}, r.Err()
+}
+
+func pollTencent(ctx context.Context, session *fetch.Session) (fact.Poll, error) {
+	get := func(path string) (string, error) { return fetch.Text(ctx, session, tencentBase+path, nil) }
+	// The time is China's in every region, and has no zone mark.
+	return pollSpotTermination(session, "spot/termination-time", "placement/zone", time.FixedZone("", 8*60*60), get)
 }

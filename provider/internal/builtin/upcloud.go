@@ -8,6 +8,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://developers.upcloud.com/1.3/8-servers/#metadata-service
+
 func upCloud() platform.Cloud {
 	return platform.Cloud{
 		Name:       "upcloud",

@@ -8,6 +8,8 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://www.vultr.com/metadata/
+
 func vultr() platform.Cloud {
 	return platform.Cloud{
 		Name:       "vultr",

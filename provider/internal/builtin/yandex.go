@@ -9,6 +9,10 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
+// See https://yandex.cloud/en/docs/compute/concepts/vm-metadata
+
+var yandexZone = fact.NewPattern(`^(?:projects/[^/]+/zones/)?([a-z][a-z-]*\d-[a-z])$`)
+
 func yandex() platform.Cloud {
 	return platform.Cloud{
 		Name:       "yandex",
@@ -25,7 +29,6 @@ func yandex() platform.Cloud {
 func askYandex(ctx context.Context, e *platform.Evidence, session *fetch.Session) (platform.Answer, error) {
 	r := fetch.KeysUnder(ctx, session, fetch.LinkLocal+"/computeMetadata/v1/instance/",
 		http.Header{"Metadata-Flavor": {"Google"}})
-	yandexZone := fact.NewPattern(`^(?:projects/[^/]+/zones/)?([a-z][a-z-]*\d-[a-z])$`)
 	zone := r.Need("zone", yandexZone)
 	values := fact.Values{
 		fact.Region:     platform.WithoutLastPart(zone),

@@ -84,12 +84,12 @@ func transportFor(config *rest.Config, host provider.Host) (http.RoundTripper, e
 	var err error
 	if transport.TLSClientConfig, err = rest.TLSConfigFor(config); err != nil {
 		return nil, fact.Fail(fact.TLS, "the CA or client certificate for the Kubernetes API cannot be read").
-			WithRemedy("Check ca.crt under --path.serviceaccount, or the files that --kubeconfig names.")
+			WithRemedy("Check ca.crt under --path.serviceaccount, or the files that --kubeconfig names.").WithDetail(err)
 	}
 	authenticated, err := rest.HTTPWrappersForConfig(config, fetch.OrHostTransport(transport, host))
 	if err != nil {
 		return nil, fact.Fail(fact.Denied, "the credentials for the Kubernetes API cannot be read").
-			WithRemedy("Check the token under --path.serviceaccount, or the user in --kubeconfig.")
+			WithRemedy("Check the token under --path.serviceaccount, or the user in --kubeconfig.").WithDetail(err)
 	}
 	return authenticated, nil
 }

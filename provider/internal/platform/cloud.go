@@ -72,6 +72,8 @@ type API struct {
 	Name string
 	// Wanted reports whether the API could fill a gap in have.
 	Wanted func(have fact.Values, provider string) bool
+	// ConfirmsStale is set if a value that is stale counts as a gap.
+	ConfirmsStale bool
 	// HasTags is set if Lookup returns tags.
 	HasTags bool
 	// Lookup may return part of an answer with an error. An absence without an

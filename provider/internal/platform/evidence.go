@@ -30,7 +30,7 @@ type Evidence struct {
 	// Task is what a container platform's own endpoint said.
 	Task Answer
 	// Object is what the distribution's Kubernetes object said.
-	Object fact.Values
+	Object Answer
 	// KubeContext is the name of the kubeconfig's current context.
 	KubeContext string
 	// CloudFiles is the content of the files that a cloud's own package has read.
@@ -41,6 +41,8 @@ type Evidence struct {
 	Getenv func(string) string
 	// InPod is set in a Kubernetes pod, which changes what a remedy should say.
 	InPod bool
+	// InCluster is set if there is a Kubernetes API to ask.
+	InCluster bool
 
 	// Cloud and Provider are set once they are known. The markers of
 	// distributions can use Cloud.
@@ -62,9 +64,8 @@ type Answer struct {
 	Values fact.Values
 	// Proves is the provider that the answer is proof of, if any.
 	Proves string
-	// Kind is the service's word for the kind of place, such as Azure's environment.
-	// It is remembered while the service fails.
-	Kind string
+	// Traits are remembered while the service fails.
+	fact.Traits
 	// Tags is nil if none are allowed, or the service does not show tags.
 	Tags fact.Tags
 	// Details is what else the cloud's own code needs in the same detection. It may be nil.

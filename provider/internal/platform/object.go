@@ -14,17 +14,17 @@ type Object struct {
 	Ref   Ref
 	Gives []fact.Field
 	// Read takes the object's JSON. Decode makes one.
-	Read func(body []byte) fact.Values
+	Read func(body []byte) Answer
 	// LastResort objects are not read for a field that a cloud API has filled.
 	LastResort bool
 }
 
 // Decode returns an Object.Read that decodes only the keys that T names.
-func Decode[T any](read func(T) fact.Values) func([]byte) fact.Values {
-	return func(body []byte) fact.Values {
+func Decode[T any](read func(T) fact.Values) func([]byte) Answer {
+	return func(body []byte) Answer {
 		var object T
 		_ = json.Unmarshal(body, &object) // a key of the wrong type stays empty
-		return read(object)
+		return Answer{Values: read(object)}
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 // A cloud API's rate limit is shared by the whole account, so thousands of nodes
 // must not ask often, or all at the same time.
 const (
-	apiValidity      = 24 * time.Hour   // less up to a tenth
+	longestValidity  = 24 * time.Hour   // less up to a tenth
 	lateTagWait      = 15 * time.Second // before jitter, which up to doubles it
 	firstRefusalWait = 10 * time.Minute
 	lastRefusalWait  = 24 * time.Hour
@@ -20,21 +20,26 @@ const (
 	tagInterval = time.Hour
 )
 
-// apiValidSeconds returns how long an answer that the API gives now is good for.
-func apiValidSeconds() int {
-	return int((apiValidity - rand.N(apiValidity/10)).Seconds())
+// apiValidity returns how long an answer that the API gives now is good for.
+func apiValidity() time.Duration {
+	return longestValidity - rand.N(longestValidity/10)
 }
 
-// currentWait ends a back-off if the settings have changed since it began.
-func (d *detection) currentWait(wait fact.Wait) fact.Wait {
+// currentWait ends a back-off if the settings have changed since it began, or the answer that began it has run out.
+func (d *detection) currentWait(entry fact.Entry) fact.Wait {
+	wait := entry.Wait
+	expires := entry.Seen.Add(time.Duration(entry.ValidSeconds) * time.Second)
+	if !wait.Problem.Failed() && wait.Since.Before(expires) && wait.Until.After(expires) {
+		wait.Until = expires
+	}
 	reloaded := d.past.config != nil && d.past.config != d.config.Loaded
 	editedWhileDown := d.past.config == nil && d.config.ModifiedAt.After(wait.Since) &&
-		d.config.ModifiedAt.Before(d.began)
-	clockWentBack := wait.Since.After(d.began)
+		d.config.ModifiedAt.Before(d.at)
+	clockWentBack := wait.Since.After(d.at)
 	if !reloaded && !editedWhileDown && !clockWentBack {
 		return wait
 	}
-	if d.memory[fact.CloudAPI].Tags == nil || clockWentBack {
+	if entry.Tags == nil || clockWentBack {
 		return fact.Wait{}
 	}
 	return fact.Wait{Since: wait.Since, TagsDue: wait.TagsDue}
@@ -55,10 +60,10 @@ func nextWait(w fact.Wait, attempt fact.Attempt, hadTags bool) fact.Wait {
 		wait = lateTagWait + rand.N(lateTagWait)
 	case !p.Failed(), p.Reason == fact.Denied:
 		w.Refusals, w.Outages = w.Refusals+1, 0
-		wait = doubled(firstRefusalWait, w.Refusals, lastRefusalWait)
+		wait = fact.BackOff(firstRefusalWait, lastRefusalWait, w.Refusals)
 	default:
 		w.Outages++
-		wait = doubled(firstOutageWait, w.Outages, lastOutageWait)
+		wait = fact.BackOff(firstOutageWait, lastOutageWait, w.Outages)
 		wait += rand.N(wait)
 	}
 	w.Since = attempt.At
@@ -75,9 +80,4 @@ func nextWait(w fact.Wait, attempt fact.Attempt, hadTags bool) fact.Wait {
 		}
 	}
 	return w
-}
-
-// doubled returns the wait after n failures in a row.
-func doubled(first time.Duration, n int, limit time.Duration) time.Duration {
-	return min(first<<min(max(n-1, 0), 16), limit)
 }

@@ -3,8 +3,9 @@ package resolver
 import (
 	"cmp"
 	"context"
-	"maps"
+	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
@@ -13,61 +14,69 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
 
-// detection is one run of a Resolver.
+// detection is one round of asking the sources. It gathers answers, and leaves every decision to resolve.
 type detection struct {
 	*Resolver
 	config config.State
-	// past is the history, with its memory aged.
-	past  history
-	began time.Time
+	past   history
+	// saved is the state file's content, while that has not become a part of the history.
+	saved state
 
-	// evidence is what the sources have said in this detection.
-	evidence platform.Evidence
-	// answeredBy is the cloud that gave evidence.Metadata.
-	answeredBy string
-	// pending marks the sources that have not answered yet, or have failed. They keep their entries.
-	pending [fact.NumSources]bool
-	// wait is the cloud API's back-off, if this detection has changed it.
-	wait *fact.Wait
-	// inContainer is set on a container platform. Some have the variables of a pod.
-	inContainer bool
+	answers
 	// session is with the cloud's metadata service, if that was asked.
 	session *fetch.Session
+	// addedNotices are those of a built-in result that an added provider wraps.
+	addedNotices *fact.NoticeSource
 
-	// These follow from the fields above, and resolve keeps them up to date.
-	id     identity
-	memory fact.Memory
-	// kept has the past entries of the pending sources.
-	kept fact.Memory
-	// moved is set if the past is about another machine, and so is not used.
-	moved bool
-	// invalid has the problem of each source that gave a value which cannot be a label.
-	invalid [fact.NumSources]*fact.Problem
-
-	calls    fetch.Calls
+	calls    *fetch.Calls
 	attempts []fact.Attempt
 	warnings []string
 }
 
-// newDetection reads the local sources and the state file.
+// newDetection reads the firmware, the service account token and the state file, and names the node.
 func newDetection(r *Resolver, past history, current config.State) *detection {
-	d := &detection{Resolver: r, config: current, past: past, began: time.Now()}
-	d.evidence = platform.Evidence{Getenv: r.Getenv, AllowedTags: r.allowedTags, CloudFiles: current.CloudFiles}
+	d := &detection{Resolver: r, config: current, past: past, calls: &fetch.Calls{}}
+	d.at, d.apiValidity = time.Now(), apiValidity()
+	d.Evidence = platform.Evidence{
+		Getenv: r.Getenv, AllowedTags: r.allowedTags, CloudFiles: current.CloudFiles,
+		Firmware: cmp.Or(platform.ReadFirmware(os.DirFS(r.Sysfs)), r.smbios, past.firmware),
+	}
 	for _, source := range []fact.Source{fact.Node, fact.Task, fact.Metadata, fact.ClusterObject, fact.CloudAPI} {
 		d.pending[source] = true
 	}
-	d.readLocal()
-	d.past.Sources = d.past.Sources.Aged(d.began)
-	d.resolve()
+
+	var err error
+	d.Token, err = platform.ReadToken(os.DirFS(r.ServiceAccount))
+	if d.pending[fact.Token] = fact.ProblemOf(err).Failed(); err == nil || d.pending[fact.Token] {
+		_ = d.addAttempt(fact.Token, "service account token", d.at, err)
+	}
+	// Some container platforms have the variables of a pod.
+	inContainer := d.rules().identify(d.answers, nil).distribution.Container
+	d.InPod = r.Getenv("KUBERNETES_SERVICE_HOST") != "" && !inContainer
+	d.InCluster = r.kube != nil && !inContainer
+	d.Evidence.NodeName = fact.NodeName(cmp.Or(r.NodeName, d.Token.NodeName), d.InPod, r.Hostname)
+
+	d.readStateFile()
+	if d.Evidence.NodeName == "" && d.pending[fact.Token] { // the name came from the token
+		d.Evidence.NodeName = cmp.Or(past.Machine.Node, d.saved.Machine.Node)
+	}
+	if d.InCluster { // as the Node's name is
+		d.Evidence.NodeName = strings.ToLower(d.Evidence.NodeName)
+	}
 	return d
 }
 
-// askSources asks the remote sources in order. A reply can be evidence, so the
-// machine is identified anew after each, to decide what may be asked next.
-func (d *detection) askSources(ctx context.Context) {
-	for _, step := range []func(context.Context){d.readNode, d.askTask, d.askMetadata, d.readObject, d.askAPI} {
-		step(ctx)
-		d.resolve()
+func (d *detection) rules() rules {
+	_, forcesAdded := d.registry.Lookup(d.config.Provider)
+	return rules{d.Tables, d.config.Provider, forcesAdded, d.config.Overrides, d.Kubeconfig != ""}
+}
+
+// askBuiltIn asks the remote sources in order. A reply can be evidence, so what
+// the answers so far give decides what may be asked next.
+func (d *detection) askBuiltIn(ctx context.Context) {
+	for _, ask := range []func(context.Context, decision){d.readNode, d.askTask, d.askMetadata, d.readObject, d.askAPI} {
+		soFar, _ := d.decide()
+		ask(ctx, soFar)
 	}
 }
 
@@ -75,20 +84,16 @@ func (d *detection) askSources(ctx context.Context) {
 func (d *detection) addAttempt(source fact.Source, target string, began time.Time, err error) *fact.Problem {
 	attempt := fact.NewAttempt(source, target, began, err)
 	if p := &attempt.Problem; p.Failed() {
-		p.Remedy = cmp.Or(p.Remedy, d.usualRemedy(source, p.Reason))
+		p.Remedy = cmp.Or(p.Remedy, usualRemedy(source, p.Reason, d.InPod))
 	}
 	d.attempts = append(d.attempts, attempt)
 	return fact.ProblemOf(err)
 }
 
 func (d *detection) skip(source fact.Source, target, why, remedy string) {
-	d.attempts = append(d.attempts, fact.Attempt{
-		Source:  source,
-		Target:  target,
-		Outcome: fact.Skipped,
-		At:      time.Now(),
-		Problem: fact.Problem{Cause: why, Remedy: remedy},
-	})
+	problem := fact.Problem{Cause: why, Remedy: remedy}
+	d.attempts = append(d.attempts,
+		fact.Attempt{Source: source, Target: target, Outcome: fact.Skipped, At: time.Now(), Problem: problem})
 }
 
 // attemptAt returns the first attempt at a source, or nil.
@@ -101,21 +106,11 @@ func (d *detection) attemptAt(source fact.Source) *fact.Attempt {
 	return nil
 }
 
-// markFailed marks a source as failed, unless it has failed already.
-func (d *detection) markFailed(source fact.Source, p *fact.Problem) {
-	switch attempt := d.attemptAt(source); {
-	case attempt == nil:
-		_ = d.addAttempt(source, "", time.Now(), p)
-	case attempt.Outcome != fact.Failed:
-		attempt.Outcome, attempt.Problem = fact.Failed, *p.WithRemedy(d.usualRemedy(source, p.Reason))
-	}
-}
-
 // failIfSeenBefore turns a server's "not found" into a failure if the source has
 // answered before, so that its values are kept. A Node may be re-registering.
-func (d *detection) failIfSeenBefore(source fact.Source, err error) error {
+func failIfSeenBefore(before fact.Entry, err error) error {
 	p := fact.ProblemOf(err)
-	if p == nil || p.Failed() || p.Status == 0 || d.kept[source].IsEmpty() {
+	if p == nil || p.Failed() || p.Status == 0 || before.IsEmpty() {
 		return err
 	}
 	gone := *p
@@ -123,37 +118,44 @@ func (d *detection) failIfSeenBefore(source fact.Source, err error) error {
 	return &gone
 }
 
-func (d *detection) snapshot() *fact.Snapshot {
-	for source := range fact.NumSources {
-		if p := d.invalid[source]; p != nil {
-			d.markFailed(source.Shown(), p)
+// snapshot returns a decision with how it came about. It takes a copy of the detection, and changes nothing else.
+func (d detection) snapshot(decided decision) *fact.Snapshot {
+	d.attempts = slices.Clone(d.attempts)
+	for source, p := range decided.invalid {
+		switch source := fact.Source(source).Shown(); {
+		case p == nil:
+		case d.attemptAt(source) == nil:
+			_ = d.addAttempt(source, "", d.at, p)
+		case d.attemptAt(source).Outcome != fact.Failed:
+			attempt := d.attemptAt(source)
+			attempt.Outcome, attempt.Problem = fact.Failed, *p.WithRemedy(usualRemedy(source, p.Reason, d.InPod))
 		}
 	}
-	id, e := d.id, &d.evidence
+	dist := decided.distribution
+	_, idIsTheTasks := decided.memory[fact.Task].Claim(fact.InstanceID, fact.Stated)
 	s := &fact.Snapshot{
-		Provider: id.provider, Cloud: id.cloudChoice, Node: d.nodeLabel(), Tags: d.allowedTags,
-		Memory: d.memory, HasHistory: d.past.config != nil || len(d.past.Sources) > 0,
-		Notices: d.noticeSource(), Managed: id.distribution.Managed,
-		Kubernetes: !id.distribution.Container && (id.distribution.Marker != nil || d.kube != nil),
-		Evidence:   slices.Concat(e.Firmware.Items(), e.Token.Items(), e.Node.Items()),
+		Provider: decided.provider, Cloud: decided.cloudChoice, Node: d.Evidence.NodeName,
+		Fields: decided.fields, Tags: d.allowedTags, Memory: decided.memory,
+		Notices:    cmp.Or(d.addedNotices, d.noticeSource(decided.identity)),
+		Managed:    dist.Managed,
+		Kubernetes: !dist.Container && (dist.Marker != nil || d.InCluster),
+		HostHidden: decided.hostHidden || idIsTheTasks,
+		Evidence:   slices.Concat(d.Firmware.Items(), d.Token.Items(), d.Node.Items()),
 		Attempts:   d.attempts, Calls: d.calls.All(), Warnings: slices.Concat(d.config.Warnings, d.warnings),
-		At: time.Now(), Took: time.Since(d.began),
+		At: time.Now(), Took: time.Since(d.at),
 	}
-	s.FillFromMemory()
-	s.NodeUnread = d.pending[fact.Node] && s.Failed(fact.Node)
-	s.Incomplete = d.OneShot && d.isIncomplete(s)
-	_, idIsTheTasks := d.memory[fact.Task].ClaimFor(fact.Claim{Field: fact.InstanceID})
-	s.HostHidden = id.hostHidden || idIsTheTasks
+	if tags, source := decided.memory.Tags(); tags != nil {
+		s.Tags, s.TagSource = tags, source
+	}
+	s.ProviderUnknown = d.pending[fact.Node] && s.Failed(fact.Node) && s.Provider.Fallback
+	s.Incomplete = d.OneShot && isIncomplete(s, decided.identity)
 	for f := range fact.NumFields {
 		if field := &s.Fields[f]; field.Value == "" {
-			field.Remedy, field.Unavailable = d.remedyForEmpty(f)
+			field.Remedy, field.Unavailable = remedyForEmpty(f, decided.identity, d.attempts)
 		}
 	}
-
-	fresh := maps.Clone(d.kept)
-	maps.DeleteFunc(fresh, func(_ fact.Source, entry fact.Entry) bool { return entry.Stale })
-	confirmed := d.identify(fresh, d.config.Provider)
-	s.Provider.Stale = confirmed.provider.Name != id.provider.Name
-	s.Cloud.Stale = confirmed.cloudChoice.Name != id.cloudChoice.Name
+	if d.past.config == nil && d.saved.Version == 0 {
+		s.WithPast = func(past fact.Memory) *fact.Snapshot { return d.snapshot(resolve(d.rules(), d.answers, past)) }
+	}
 	return s
 }

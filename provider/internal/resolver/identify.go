@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/custom"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider/internal/platform"
 )
@@ -16,9 +17,10 @@ type identity struct {
 	cloud *platform.Cloud
 	// noCloud says why no cloud is to be looked for, if none is.
 	noCloud string
-	// hostHidden is set in a container whose host is not the user's.
+	// hostHidden is set if the machine says nothing of use: in a container whose host is not the user's,
+	// or for an added provider.
 	hostHidden bool
-	// evidence has the names of the cloud and the provider, and the kinds that failing sources last gave.
+	// evidence has the names of the cloud and the provider, and the traits that failing sources last gave.
 	evidence *platform.Evidence
 }
 
@@ -36,30 +38,47 @@ func keptChoice(name string, source fact.Source) fact.Choice {
 	}
 }
 
-// identify is a pure function of the evidence, the entries of the sources that
-// have not answered, and the forced name.
-func (d *detection) identify(kept fact.Memory, forced string) identity {
-	e := d.evidence
-	e.NodeKind = cmp.Or(e.NodeKind, kept[fact.Node].Kind)
-	e.NodeSeen = e.NodeSeen || e.NodeKind == plainNode
-	e.Task.Kind = cmp.Or(e.Task.Kind, kept[fact.Task].Kind)
-	e.Metadata.Kind = cmp.Or(e.Metadata.Kind, kept[fact.Metadata].Kind)
+// plainNode is the kind of a Node that has been read and is of no special kind. It keeps a weak sign from
+// counting during an outage.
+const plainNode = "plain"
+
+// identify finds the provider and the cloud. kept has the entries of the sources that have not answered.
+func (r rules) identify(a answers, kept fact.Memory) identity {
+	e, forced := a.Evidence, r.forced
+	e.NodeSeen = e.Node.Name != "" || kept[fact.Node].NodeKind == plainNode
+	if e.NodeKind = cmp.Or(r.NodeKind(&e), kept[fact.Node].NodeKind); e.Node.Name != "" {
+		e.NodeKind = cmp.Or(e.NodeKind, plainNode)
+	}
+	e.Task.Traits = cmp.Or(e.Task.Traits, kept[fact.Task].Traits)
+	e.Metadata.Traits = cmp.Or(e.Metadata.Traits, kept[fact.Metadata].Traits)
+	e.Object.Traits = cmp.Or(e.Object.Traits, kept[fact.ClusterObject].Traits)
 	id := identity{evidence: &e}
+
+	added := a.added
+	if added.Provider == "" {
+		added = kept[fact.Custom]
+	}
+	if added.Provider != "" || r.forcesAdded {
+		id.provider = fact.Choice{Name: cmp.Or(added.Provider, forced), Why: custom.Why, Source: fact.Custom}
+		id.cloudChoice = fact.Choice{Name: added.Cloud, Why: custom.Why, Source: fact.Custom}
+		id.hostHidden = true
+		return id
+	}
 	if forced == fact.Generic {
-		id.provider, id.distribution, id.noCloud = forcedChoice(forced), d.plain(forced), "generic is forced"
+		id.provider, id.distribution, id.noCloud = forcedChoice(forced), r.plain(forced), "generic is forced"
 		id.cloudChoice = fact.Choice{Why: id.noCloud, Source: fact.Override}
 		return id
 	}
 
-	if cloud := d.cloudNamed(forced); cloud != nil {
+	if cloud := r.cloudNamed(forced); cloud != nil {
 		id.setCloud(cloud, forcedChoice(forced))
 	} else {
-		id.setCloud(d.findCloud(&e, kept))
+		id.setCloud(r.findCloud(&e, a.answeredBy, kept))
 	}
-	id.distribution, id.provider = d.findDistribution(&e, kept, forced)
+	id.distribution, id.provider = r.findDistribution(&e, kept)
 	id.hostHidden = id.distribution.HostHidden.In(&e)
 	if id.cloudChoice.Source != fact.Override {
-		d.applyDistribution(&id)
+		r.applyDistribution(&id)
 	}
 	e.Provider = id.provider.Name
 	if id.cloud != nil && id.cloudChoice.Source != fact.Override && !id.hostHidden {
@@ -75,7 +94,7 @@ func (d *detection) identify(kept fact.Memory, forced string) identity {
 			Source:   id.cloudChoice.Source,
 			Fallback: true,
 		}
-		id.distribution = d.plain(e.Provider)
+		id.distribution = r.plain(e.Provider)
 	}
 	return id
 }
@@ -88,12 +107,12 @@ func (id *identity) setCloud(cloud *platform.Cloud, choice fact.Choice) {
 }
 
 // plain is the distribution of a machine that matches none in the table.
-func (r *Resolver) plain(name string) platform.Distribution {
+func (r rules) plain(name string) platform.Distribution {
 	return platform.Distribution{Name: name, Object: r.PlainObject}
 }
 
 // applyDistribution lets the distribution rule out any cloud, or imply one.
-func (d *detection) applyDistribution(id *identity) {
+func (r rules) applyDistribution(id *identity) {
 	dist, e, source := id.distribution, id.evidence, id.provider.Source
 	if dist.Local {
 		id.noCloud = dist.Name + " hides the machine that it runs on"
@@ -106,7 +125,7 @@ func (d *detection) applyDistribution(id *identity) {
 		return
 	}
 
-	implied := d.cloudNamed(dist.Cloud)
+	implied := r.cloudNamed(dist.Cloud)
 	if implied == nil || dist.OnCloud != nil && !dist.OnCloud.In(e) {
 		return
 	}
@@ -125,19 +144,17 @@ func (d *detection) applyDistribution(id *identity) {
 }
 
 // findDistribution returns the first in the table that the evidence shows, or that a pending source showed.
-func (d *detection) findDistribution(
-	e *platform.Evidence, kept fact.Memory, forced string,
-) (platform.Distribution, fact.Choice) {
-	i := slices.IndexFunc(d.Distributions, func(dist platform.Distribution) bool { return dist.Name == forced })
+func (r rules) findDistribution(e *platform.Evidence, kept fact.Memory) (platform.Distribution, fact.Choice) {
+	i := slices.IndexFunc(r.Distributions, func(dist platform.Distribution) bool { return dist.Name == r.forced })
 	if i >= 0 {
-		return d.Distributions[i], forcedChoice(forced)
+		return r.Distributions[i], forcedChoice(r.forced)
 	}
 	shownBy := map[string]fact.Source{}
 	for source := range fact.NumSources {
 		shownBy[kept[source].Provider] = source
 	}
-	for _, dist := range d.Distributions {
-		if match := dist.Marker(e); match.Found() && !d.isOverruled(dist, match, e) {
+	for _, dist := range r.Distributions {
+		if match := dist.Marker(e); match.Found() && !r.isOverruled(dist, match, e) {
 			return dist, choice(dist.Name, match)
 		}
 		if source, shown := shownBy[dist.Name]; shown {
@@ -149,18 +166,18 @@ func (d *detection) findDistribution(
 
 // isOverruled reports whether a container platform is shown only by a variable, which anyone can set, while
 // stronger signs show a pod, a node or another cloud.
-func (d *detection) isOverruled(dist platform.Distribution, match platform.Match, e *platform.Evidence) bool {
-	if match.Source != fact.Environment || dist.AskTask != nil && (!e.Task.IsZero() || e.Task.Kind != "") {
+func (r rules) isOverruled(dist platform.Distribution, match platform.Match, e *platform.Evidence) bool {
+	if match.Source != fact.Environment || dist.AskTask != nil && (!e.Task.IsZero() || e.Task.LaunchType != "") {
 		return false
 	}
-	inCluster := e.Token != platform.Token{} || d.Kubeconfig != ""
-	return inCluster || slices.ContainsFunc(d.Clouds, func(c platform.Cloud) bool {
+	inCluster := e.Token != platform.Token{} || r.hasKubeconfig
+	return inCluster || slices.ContainsFunc(r.Clouds, func(c platform.Cloud) bool {
 		return c.Name != dist.Cloud && c.Firmware.In(e)
 	})
 }
 
 // findCloud tries each kind of sign on every cloud before the next kind.
-func (d *detection) findCloud(e *platform.Evidence, kept fact.Memory) (*platform.Cloud, fact.Choice) {
+func (r rules) findCloud(e *platform.Evidence, answeredBy string, kept fact.Memory) (*platform.Cloud, fact.Choice) {
 	signs := []func(c *platform.Cloud) platform.Match{
 		func(c *platform.Cloud) platform.Match { return c.Firmware.Find(e) },
 		func(c *platform.Cloud) platform.Match {
@@ -170,14 +187,14 @@ func (d *detection) findCloud(e *platform.Evidence, kept fact.Memory) (*platform
 		func(c *platform.Cloud) platform.Match { return c.NodeMarker.Find(e) },
 		func(c *platform.Cloud) platform.Match { return c.ConfigMarker.Find(e) },
 		func(c *platform.Cloud) platform.Match {
-			return matchIf(c.Name == d.answeredBy, fact.Metadata, "its metadata service answered")
+			return matchIf(c.Name == answeredBy, fact.Metadata, "its metadata service answered")
 		},
 	}
 	var found *platform.Cloud
 	chosen := fact.Choice{Why: "nothing points to a cloud"}
 	for _, sign := range signs {
-		for i := range d.Clouds {
-			c := &d.Clouds[i]
+		for i := range r.Clouds {
+			c := &r.Clouds[i]
 			if found != nil && c.Base != found.Name { // only a brand can replace the first match
 				continue
 			}
@@ -188,11 +205,11 @@ func (d *detection) findCloud(e *platform.Evidence, kept fact.Memory) (*platform
 	}
 
 	// The Node's entry has a cloud only if the Node overruled the other signs, or there were none.
-	if c := d.cloudNamed(kept[fact.Node].Cloud); c != nil && c != found {
+	if c := r.cloudNamed(kept[fact.Node].Cloud); c != nil && c != found {
 		return c, keptChoice(c.Name, fact.Node)
 	}
 	for _, source := range []fact.Source{fact.Metadata, fact.Task, fact.Token} {
-		if c := d.cloudNamed(kept[source].Cloud); c != nil && found == nil && !c.RuledOut.In(e) {
+		if c := r.cloudNamed(kept[source].Cloud); c != nil && found == nil && !c.RuledOut.In(e) {
 			return c, keptChoice(c.Name, source)
 		}
 	}
@@ -206,7 +223,7 @@ func matchIf(found bool, source fact.Source, why string) platform.Match {
 	return platform.Match{Why: why, Source: source}
 }
 
-func (r *Resolver) cloudNamed(name string) *platform.Cloud {
+func (r rules) cloudNamed(name string) *platform.Cloud {
 	for i := range r.Clouds {
 		if c := &r.Clouds[i]; name != "" && (c.Name == name || c.Variant == name) {
 			return c

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/explain"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/harness"
@@ -70,7 +69,7 @@ func TestOverridePrecedence(t *testing.T) {
 		n.Env["CLUSTER_NAME"] = c.variable
 		r := n.Detect("--cluster-name="+c.flag, "--config.file="+n.Write("config.yml", "cluster_name: "+c.file))
 		harness.WantField(t, r, fact.Cluster, c.want, c.source)
-		if conflicts := r.Fields[fact.Cluster].Conflicts; (c.source == fact.Override) != slices.Contains(conflicts, explain.Conflict{Source: fact.Metadata, Value: "Payments"}) {
+		if conflicts := r.Fields[fact.Cluster].Conflicts; (c.source == fact.Override) != slices.Contains(conflicts, fact.Conflict{Source: fact.Metadata, Value: "Payments"}) {
 			t.Errorf("the conflicts are %v", conflicts)
 		}
 	}

@@ -21,91 +21,91 @@ type reply struct {
 	took    time.Duration
 }
 
-func (d *detection) ask(ctx context.Context, ask platform.AskFunc, ipv6 string) reply {
+func (d *detection) ask(ctx context.Context, e *platform.Evidence, ask platform.AskFunc, ipv6 string) reply {
 	client := fetch.Client{
-		Transport: d.local(ipv6, nil), Method: fact.ViaMetadata, Timeout: d.MetadataTimeout, Calls: &d.calls,
+		Transport: d.local(ipv6, nil), Method: fact.ViaMetadata, Timeout: d.MetadataTimeout, Calls: d.calls,
 	}
-	session, e, began := fetch.NewSession(client, d.endpoint), d.id.evidence, time.Now()
+	session, began := fetch.NewSession(client, d.endpoint), time.Now()
 	answer, err := fetch.Guarded(ctx, &d.metadataGuard, func() (platform.Answer, error) { return ask(ctx, e, session) })
 	return reply{session: session, answer: answer, err: err, began: began, took: time.Since(began)}
 }
 
 // askTask reads the endpoint that a container platform's variable names. Its answer makes the variable a strong sign.
-func (d *detection) askTask(ctx context.Context) {
+func (d *detection) askTask(ctx context.Context, soFar decision) {
 	d.pending[fact.Task] = false
-	dist := d.id.distribution
+	dist := soFar.distribution
 	believed := dist.AskTask != nil
 	for _, other := range d.Distributions {
-		if !believed && d.config.Provider == "" && other.AskTask != nil && other.Marker.In(d.id.evidence) {
+		if !believed && d.config.Provider == "" && other.AskTask != nil && other.Marker.In(soFar.evidence) {
 			dist = other
 		}
 	}
 	if dist.AskTask == nil || d.MetadataProbe == probeNever {
 		return
 	}
-	r := d.ask(ctx, dist.AskTask, "")
+	r := d.ask(ctx, soFar.evidence, dist.AskTask, "")
 	if r.err == nil {
-		r.err = lostKey(d.kept[fact.Task], r.answer.Values, r.answer.Kind)
+		r.err = lostKey(soFar.kept[fact.Task], r.answer, fact.Region)
 	} else if !believed {
 		r.err = fact.Absent("a variable names %s, but its endpoint does not confirm that", dist.Name)
 	}
-	d.evidence.Task = r.answer
+	d.Task = r.answer
 	d.pending[fact.Task] = d.addAttempt(fact.Metadata, dist.Name, r.began, r.err).Failed()
 }
 
-func (d *detection) askMetadata(ctx context.Context) {
+func (d *detection) askMetadata(ctx context.Context, soFar decision) {
 	d.pending[fact.Metadata] = false
-	c, e := d.id.cloud, d.id.evidence
+	c, e := soFar.cloud, soFar.evidence
 	var why string
 	switch {
-	case d.id.noCloud != "":
-		why = d.id.noCloud
-	case d.id.hostHidden:
-		why = "on " + d.id.provider.Name + " the host is not yours"
+	case soFar.noCloud != "":
+		why = soFar.noCloud
+	case soFar.hostHidden:
+		why = "on " + soFar.provider.Name + " the host is not yours"
 	case c != nil && c.Ask == nil:
 		why = "this cloud has no metadata service"
 	case d.MetadataProbe == probeNever:
 		why = "--metadata.probe is never"
 	case c == nil:
-		d.probe(ctx)
+		d.probe(ctx, soFar)
 		return
 	case c.NoService.In(e):
 		why = "there is no service to ask: " + c.NoService(e).Why
 	default:
-		d.askNamedCloud(ctx)
+		d.askNamedCloud(ctx, soFar)
 		return
 	}
-	d.skip(fact.Metadata, d.id.cloudChoice.Name, why, "")
+	d.skip(fact.Metadata, soFar.cloudChoice.Name, why, "")
 }
 
 // askNamedCloud asks the cloud that the machine is known to be on, so no answer is a failure.
-func (d *detection) askNamedCloud(ctx context.Context) {
-	c := d.id.cloud
-	r := d.ask(ctx, c.Ask, c.IPv6)
-	r.cloud, r.err = c, d.failIfSeenBefore(fact.Metadata, r.err)
-	neverAnswered := r.answer.IsZero() && d.kept[fact.Metadata].IsEmpty()
-	if p := fact.ProblemOf(r.err); p.Failed() && p.Stack == "" && neverAnswered && c.MayLackService.In(d.id.evidence) {
+func (d *detection) askNamedCloud(ctx context.Context, soFar decision) {
+	c := soFar.cloud
+	r := d.ask(ctx, soFar.evidence, c.Ask, c.IPv6)
+	r.cloud, r.err = c, failIfSeenBefore(soFar.kept[fact.Metadata], r.err)
+	neverAnswered := r.answer.IsZero() && soFar.kept[fact.Metadata].IsEmpty()
+	if p := fact.ProblemOf(r.err); p.Failed() && p.Stack == "" && neverAnswered && c.MayLackService.In(soFar.evidence) {
 		r.err = fact.Absent("this machine may have no metadata service: %s", p.Cause)
 	}
 	if r.err == nil {
-		values := r.answer.Values
+		spelled := r.answer
 		if c.Normalize != nil {
-			c.Normalize(d.id.evidence, &values)
+			c.Normalize(soFar.evidence, &spelled.Values)
 		}
-		r.err = lostKey(d.kept[fact.Metadata], values, r.answer.Kind)
+		r.err = lostKey(soFar.kept[fact.Metadata], spelled, fact.InstanceType, fact.Region)
 	}
-	d.takeReply(r)
+	d.takeReply(r, soFar.evidence)
 }
 
 // lostKey returns a failure if a source no longer gives what a machine cannot lose, so that its last value is kept.
-func lostKey(before fact.Entry, now fact.Values, kind string) error {
+func lostKey(before fact.Entry, now platform.Answer, fields ...fact.Field) error {
 	lost := ""
-	for _, f := range []fact.Field{fact.InstanceType, fact.Region} {
-		if _, had := before.ClaimFor(fact.Claim{Field: f}); had && now[f] == "" {
+	for _, f := range fields {
+		if _, had := before.Claim(f, fact.Stated); had && now.Values[f] == "" {
 			lost = f.String()
 		}
 	}
-	if before.Kind != "" && kind == "" {
+	if before.Environment != "" && now.Environment == "" {
 		lost = "environment"
 	}
 	if lost == "" {
@@ -116,14 +116,14 @@ func lostKey(before fact.Entry, now fact.Values, kind string) error {
 			"If it is gone for good, delete the state file and restart.")
 }
 
-func (d *detection) takeReply(r reply) {
+func (d *detection) takeReply(r reply, e *platform.Evidence) {
 	if p := fact.ProblemOf(r.err); p != nil {
-		r.err = withUnreachableHint(p, r.cloud, d.id.evidence)
+		r.err = withUnreachableHint(p, r.cloud, e)
 	}
 	d.session = r.session
 	d.pending[fact.Metadata] = d.addAttempt(fact.Metadata, r.cloud.Name, r.began, r.err).Failed()
 	if !r.answer.IsZero() {
-		d.evidence.Metadata, d.answeredBy = r.answer, r.cloud.Name
+		d.Metadata, d.answeredBy = r.answer, r.cloud.Name
 	}
 }
 
@@ -137,8 +137,7 @@ func withUnreachableHint(p *fact.Problem, c *platform.Cloud, e *platform.Evidenc
 }
 
 // mayProbe reports whether a cloud may be asked although nothing names it.
-func (d *detection) mayProbe(c *platform.Cloud) bool {
-	e := d.id.evidence
+func (d *detection) mayProbe(c *platform.Cloud, e *platform.Evidence) bool {
 	if c.Ask == nil || c.AskOnlyIfNamed || c.RuledOut.In(e) || c.NoService.In(e) {
 		return false
 	}
@@ -147,10 +146,10 @@ func (d *detection) mayProbe(c *platform.Cloud) bool {
 }
 
 // probe asks those clouds all at once. The first in the table to answer in its own shape wins, however late.
-func (d *detection) probe(ctx context.Context) {
+func (d *detection) probe(ctx context.Context, soFar decision) {
 	var replies []reply
 	for i := range d.Clouds {
-		if c := &d.Clouds[i]; d.mayProbe(c) {
+		if c := &d.Clouds[i]; d.mayProbe(c, soFar.evidence) {
 			replies = append(replies, reply{cloud: c})
 		}
 	}
@@ -160,14 +159,14 @@ func (d *detection) probe(ctx context.Context) {
 	var asking sync.WaitGroup
 	for i, r := range replies {
 		asking.Go(func() {
-			replies[i] = d.ask(ctx, r.cloud.Ask, r.cloud.IPv6)
+			replies[i] = d.ask(ctx, soFar.evidence, r.cloud.Ask, r.cloud.IPv6)
 			replies[i].cloud = r.cloud
 		})
 	}
 	asking.Wait()
 
 	if i := slices.IndexFunc(replies, func(r reply) bool { return !r.answer.IsZero() }); i >= 0 {
-		d.takeReply(replies[i])
+		d.takeReply(replies[i], soFar.evidence)
 		return
 	}
 	for _, r := range replies {

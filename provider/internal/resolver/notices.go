@@ -14,8 +14,8 @@ import (
 const minNoticesInterval = time.Second
 
 // noticeSource returns the way to poll the detected cloud, or nil.
-func (d *detection) noticeSource() *fact.NoticeSource {
-	id, c, e := d.id, d.id.cloud, d.id.evidence
+func (d *detection) noticeSource(id identity) *fact.NoticeSource {
+	c, e := id.cloud, id.evidence
 	// A variant, such as Azure Stack Hub, has no notices.
 	if !d.Notices || c == nil || c.Notices == nil || id.hostHidden || id.cloudChoice.Name != c.Name {
 		return nil

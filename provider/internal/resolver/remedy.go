@@ -7,7 +7,7 @@ import (
 )
 
 // usualRemedy is the remedy for a failure that has no better one of its own.
-func (d *detection) usualRemedy(source fact.Source, reason fact.Reason) string {
+func usualRemedy(source fact.Source, reason fact.Reason, inPod bool) string {
 	switch {
 	case reason == fact.Throttled && source == fact.CloudAPI:
 		return "The exporter backs off and asks only until it has the value. " +
@@ -21,7 +21,7 @@ func (d *detection) usualRemedy(source fact.Source, reason fact.Reason) string {
 		return "Wait for the " + service +
 			" to recover: the exporter keeps its labels and asks again, at growing intervals."
 	case source.Method() == fact.ViaKubernetes:
-		return kubernetesRemedy(reason, d.evidence.InPod)
+		return kubernetesRemedy(reason, inPod)
 	case source == fact.Metadata && reason == fact.Denied:
 		return "Check that the metadata service is enabled for this machine, " +
 			"and that no filter in front of it refuses the exporter."
@@ -29,7 +29,7 @@ func (d *detection) usualRemedy(source fact.Source, reason fact.Reason) string {
 		return "Check what answers at the metadata address. If this machine is not on that cloud, set --cloud-provider."
 	case source == fact.Metadata:
 		return "Let the exporter reach the metadata service: check " +
-			obstacles(d.evidence.InPod) + " and --metadata.timeout. " +
+			obstacles(inPod) + " and --metadata.timeout. " +
 			"To do without it, set --metadata.probe=never."
 	case source == fact.CloudAPI:
 		return "Check the proxy and the firewall between this machine and the API. To do without it, " +
@@ -66,8 +66,7 @@ func kubernetesRemedy(reason fact.Reason, inPod bool) string {
 
 // remedyForEmpty says how an empty field could get a value: by fixing the likeliest
 // source that might have it, or else with its flag. unavailable is set if no source might.
-func (d *detection) remedyForEmpty(f fact.Field) (remedy string, unavailable bool) {
-	id := d.id
+func remedyForEmpty(f fact.Field, id identity, attempts []fact.Attempt) (remedy string, unavailable bool) {
 	sources := []fact.Source{fact.Metadata, fact.Node, fact.ClusterObject, fact.CloudAPI}
 	if f == fact.Cluster {
 		slices.Reverse(sources)
@@ -83,7 +82,7 @@ func (d *detection) remedyForEmpty(f fact.Field) (remedy string, unavailable boo
 		instead, otherwise = " Or set --"+f.Flag()+".", "No source here has it. Set --"+f.Flag()+"."
 	}
 	for _, source := range sources {
-		for _, a := range d.attempts {
+		for _, a := range attempts {
 			if a.Source == source && a.Problem.Remedy != "" && mightHave(id, source, f) {
 				return a.Problem.Remedy + instead, false
 			}

@@ -1,6 +1,5 @@
-// Package resolver turns evidence into a snapshot. It decides what may be asked,
-// what the machine is, and how long to back off from a cloud API. Each step of a
-// detection has its own file.
+// Package resolver turns evidence into a snapshot. A detection asks the sources, with a file for each step.
+// resolve, which is pure, turns their answers and the memory into the labels and the next memory.
 package resolver
 
 import (
@@ -9,10 +8,8 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 
@@ -36,6 +33,8 @@ type Resolver struct {
 	provider.Settings
 	platform.Tables
 
+	// registry has the providers that a program has added.
+	registry *provider.Registry
 	// endpoint, if not nil, receives every request to a metadata service.
 	endpoint *url.URL
 	// allowedTags have no values.
@@ -49,7 +48,7 @@ type Resolver struct {
 	// idle holds the history while no detection runs, so it also serves as the lock.
 	idle chan history
 
-	kubeGuard, metadataGuard, apiGuard fetch.Guard
+	addedGuard, kubeGuard, metadataGuard, apiGuard fetch.Guard
 }
 
 // history is what outlives a detection. A cancelled detection leaves it as it was.
@@ -58,13 +57,11 @@ type history struct {
 	firmware platform.Firmware
 	// config is that of the last detection, or nil before the first.
 	config *config.Loaded
-	// fileRead is set once the state file has nothing more to give, and fileOwned
-	// while it is about this machine.
-	fileRead, fileOwned bool
+	file   fileStatus
 }
 
-// New checks the settings, whose defaults have been filled in. It sends nothing.
-func New(s provider.Settings, tables platform.Tables) (*Resolver, error) {
+// New checks the settings, whose defaults have been filled in. It sends nothing. added may be nil.
+func New(s provider.Settings, tables platform.Tables, added *provider.Registry) (*Resolver, error) {
 	s.MetadataProbe = strings.ToLower(s.MetadataProbe)
 	s.NodeName = cmp.Or(strings.TrimSpace(s.NodeName), strings.TrimSpace(s.Getenv("NODE_NAME")))
 	if !slices.Contains([]string{probeAuto, probeAlways, probeNever}, s.MetadataProbe) {
@@ -78,7 +75,7 @@ func New(s provider.Settings, tables platform.Tables) (*Resolver, error) {
 	}
 
 	r := &Resolver{
-		Settings: s, Tables: tables, idle: make(chan history, 1),
+		Settings: s, Tables: tables, registry: cmp.Or(added, &provider.Registry{}), idle: make(chan history, 1),
 		smbios: platform.ParseSMBIOS(platform.SystemSMBIOS()),
 		kube:   kube.InCluster(s.Host, s.ServiceAccount),
 	}
@@ -105,7 +102,7 @@ func New(s provider.Settings, tables platform.Tables) (*Resolver, error) {
 
 // Names returns every name that can be forced.
 func (r *Resolver) Names() []string {
-	names := []string{fact.Generic}
+	names := append(r.registry.Names(), fact.Generic)
 	for _, d := range r.Distributions {
 		names = append(names, d.Name)
 	}
@@ -116,9 +113,9 @@ func (r *Resolver) Names() []string {
 	return slices.Compact(names)
 }
 
-// Detect runs one detection, after any that is already running. What goes
-// wrong is in the snapshot; the only error is that of ctx.
-func (r *Resolver) Detect(ctx context.Context, current config.State) (*fact.Snapshot, error) {
+// Detect runs one detection, after any that is already running. What goes wrong is in the snapshot, after the
+// given warnings. The error is that of ctx, or of an added provider.
+func (r *Resolver) Detect(ctx context.Context, current config.State, warnings ...string) (*fact.Snapshot, error) {
 	var past history
 	select {
 	case past = <-r.idle:
@@ -133,22 +130,27 @@ func (r *Resolver) Detect(ctx context.Context, current config.State) (*fact.Snap
 	limited, cancel := context.WithTimeout(ctx, r.DetectionTimeout)
 	defer cancel()
 	var snapshot *fact.Snapshot
-	for wait := firstRetryWait; ; wait *= 2 {
-		d := newDetection(r, past, current)
-		if snapshot != nil {
-			d.endOutageWait()
+	for try := 1; ; try++ {
+		if try > 1 {
+			past.Sources = withoutOutageWait(past.Sources, r.DetectionTimeout)
 		}
-		d.askSources(limited)
-		if errors.Is(ctx.Err(), context.Canceled) {
+		d := newDetection(r, past, current)
+		d.warnings = append(d.warnings, warnings...)
+		askBuiltIn, err := d.askAdded(limited)
+		if askBuiltIn {
+			d.askBuiltIn(limited)
+		}
+		switch {
+		case errors.Is(ctx.Err(), context.Canceled):
 			// Its requests failed because they were cancelled, which says nothing about the sources.
 			return nil, ctx.Err()
-		}
-		if snapshot != nil && limited.Err() != nil { // a retry that was cut off knows less
+		case err != nil:
+			return nil, err
+		case try > 1 && limited.Err() != nil: // a retry that was cut off knows less
 			return snapshot, nil
 		}
-		snapshot = d.snapshot()
-		past = d.save(limited, snapshot)
-		if !r.OneShot || !worthRetrying(snapshot) || !sleepWithin(limited, wait) {
+		past, snapshot = d.finish(limited)
+		if !r.OneShot || !worthRetrying(snapshot) || !sleepWithin(limited, try) {
 			return snapshot, nil
 		}
 	}
@@ -168,29 +170,11 @@ func (r *Resolver) Saved(current config.State) *fact.Snapshot {
 		return nil
 	}
 	d := newDetection(r, history{}, current)
-	if len(d.past.Sources) == 0 || d.moved {
+	decided, file := d.decide()
+	if file != ours || d.saved.Version == 0 {
 		return nil
 	}
-	snapshot := d.snapshot()
+	snapshot := d.snapshot(decided)
 	snapshot.Restored = true
 	return snapshot
-}
-
-// Complete returns the result of a provider that a Go program added, with the
-// node's name and the overrides.
-func (r *Resolver) Complete(added *fact.Snapshot, current config.State) *fact.Snapshot {
-	s := *added
-	token, _ := platform.ReadToken(os.DirFS(r.ServiceAccount)) // only for the node's name
-	s.Node = cmp.Or(r.nameNode(token, r.Getenv("KUBERNETES_SERVICE_HOST") != ""), s.Node)
-	s.Warnings, s.HasHistory = slices.Clone(current.Warnings), true
-
-	custom := s.Memory[fact.Custom]
-	custom.Claims = slices.DeleteFunc(slices.Clone(custom.Claims), func(c fact.Claim) bool {
-		return current.Overrides[c.Field] != ""
-	})
-	s.Memory = maps.Clone(s.Memory)
-	s.Memory[fact.Custom] = custom
-	s.Memory[fact.Override] = withClaims(fact.Entry{}, platform.Candidate{Values: current.Overrides}, s.At)
-	s.FillFromMemory()
-	return &s
 }

@@ -1,6 +1,8 @@
 package resolver_test
 
 import (
+	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"os"
@@ -67,8 +69,12 @@ func TestSavedValuesGiveWay(t *testing.T) {
 			n.Write("sys/class/dmi/id/board_asset_tag", "clone")
 			return nil
 		}, "gcp|gcp|||"},
-		"another zone": {func(n *harness.Node) []string {
-			n.Break(fake.MetadataService, gce("us-east1-b", nil))
+		"another instance": {func(n *harness.Node) []string {
+			const id = "/computeMetadata/v1/instance/id"
+			n.Break(fake.MetadataService, fake.Except(id, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				w.Header().Set("Metadata-Flavor", "Google")
+				fmt.Fprint(w, "42")
+			}), gce("us-east1-b", nil)))
 			return nil
 		}, "gcp|gcp||us-east1|"},
 		"a working source with no value": {func(n *harness.Node) []string {
@@ -144,7 +150,8 @@ func TestSourceThatIsNoLongerUsedFailsNoDetection(t *testing.T) {
 			}
 			backdate(n)
 		}
-		n.WantRequests(fake.EC2Host, 1)
+		harness.WantPlace(t, n.Exporter.Report(), "eks", "aws")
+		n.WantRequests(fake.EC2Host, 2) // the second, after a day, confirms the provider
 	})
 	t.Run("the Node, once the token is taken away", func(t *testing.T) {
 		n := stateful(t, fake.Platforms()["kops"])
@@ -154,23 +161,6 @@ func TestSourceThatIsNoLongerUsedFailsNoDetection(t *testing.T) {
 			t.Errorf("the detection failed: %+v", r.Attempts)
 		}
 	})
-}
-
-func TestChangedNodeLabelBeatsAStaleValue(t *testing.T) {
-	node := func(size string) fake.Node { return fake.Node{Labels: fake.Labels{}.Placed("", "", size)} }
-	for before, want := range map[string]string{"Standard_D4s_v5": "Standard_D16s_v5", "Standard_D16s_v5": "Standard_D4s_v5"} {
-		t.Run("the label was "+before, func(t *testing.T) {
-			n := stateful(t, fake.VM().Machine().Joined(node(before), nil)) // its metadata says D4s
-			n.Detect()
-			n.Break(fake.MetadataService, fake.Reply(http.StatusInternalServerError, ""))
-			n.Break(fake.KubernetesService, n.Joined(node("Standard_D16s_v5"), nil).Kubernetes())
-			for range 2 {
-				if got := n.Restart().Fields[fact.InstanceType].Value; got != want {
-					t.Errorf("the type is %s, want %s", got, want)
-				}
-			}
-		})
-	}
 }
 
 func TestMachineInAnotherSubscriptionInheritsNothing(t *testing.T) {
@@ -211,5 +201,98 @@ func TestHostNameIsReadInEachDetection(t *testing.T) {
 	r := n.Reload("config.yml", "cluster_name: a")
 	if harness.WantField(t, r, fact.Zone, "europe-west4-a", fact.Metadata); r.Node != name {
 		t.Errorf("the node is %q, want %q", r.Node, name)
+	}
+}
+
+func TestResizedInstanceIsTheSameMachine(t *testing.T) {
+	n := stateful(t, fake.Tagged().EKS())
+	n.Detect()
+	outage(n)
+	n.Write("sys/class/dmi/id/product_name", "m7g.4xlarge")
+	harness.WantField(t, n.Restart(), fact.Cluster, "Payments", fact.CloudAPI)
+	if !strings.Contains(savedState(n), "Payments") || strings.Contains(n.Log.String(), "another machine") {
+		t.Errorf("the file is now:\n%s\nand the log:\n%s", savedState(n), &n.Log)
+	}
+}
+
+func TestAPIConfirmsAStaleAccount(t *testing.T) {
+	t.Setenv("AWS_ACCESS_KEY_ID", "AKIAEXAMPLE")
+	t.Setenv("AWS_SECRET_ACCESS_KEY", fake.Secret)
+	n := stateful(t, fake.Tagged().EKS())
+	n.Args = append(n.Args, "--cluster-name=mine")
+	n.Detect()
+	n.Break(fake.MetadataService, fake.Reply(http.StatusInternalServerError, ""))
+	if r := n.Restart(); !r.Success || r.Fields[fact.AccountID].Source != fact.CloudAPI {
+		t.Errorf("success is %v, and the account is %+v", r.Success, r.Fields[fact.AccountID])
+	}
+}
+
+func TestWaitAfterAnAnswerEndsWithItsValues(t *testing.T) {
+	n := stateful(t, fake.Tagged().EKS())
+	n.Break(fake.EC2Host, fake.Instance().API()) // it has no tags
+	n.Detect()
+	backdate(n)
+	n.Write("state/state.json", strings.Replace(savedState(n), `"until": "2020`, `"until": "2999`, 1))
+	n.Restart()
+	n.WantRequests(fake.EC2Host, 2)
+}
+
+func TestTagsWaitForAnUnlistedInstance(t *testing.T) {
+	n := stateful(t, fake.Tagged().EKS())
+	n.Args = append(n.Args, "--tags.allow=team")
+	n.Break(fake.EC2Host, fake.EC2Error(http.StatusBadRequest, "InvalidInstanceID.NotFound"))
+	n.Detect()
+	n.Restart()
+	n.WantRequests(fake.EC2Host, 1)
+}
+
+func TestFileIsReadBeforeItIsReplaced(t *testing.T) {
+	n := stateful(t, fake.Tagged().Machine())
+	n.Detect()
+	n.Exporter.Close()
+	saved, path := savedState(n), n.Path("state/state.json")
+	fake.Must(0, errors.Join(os.Remove(path), os.Mkdir(path, 0o700))) // so the read fails
+	n.Break(fake.EC2Host, fake.Reply(http.StatusInternalServerError, ""))
+	n.Start("--config.file=" + n.Write("config.yml", "")).Wait()
+
+	fake.Must(0, os.Remove(path))
+	n.Write("state/state.json", saved)
+	harness.WantField(t, n.Reload("config.yml", "zone: a"), fact.Cluster, "Payments", fact.CloudAPI)
+}
+
+func TestFailedRunKeepsWhatAnotherHasSaved(t *testing.T) {
+	n := stateful(t, fake.Platforms()["gcp"])
+	n.Detect()
+	saved := savedState(n)
+	fake.Must(0, os.Remove(n.Path("state/state.json")))
+	n.Break(fake.MetadataService, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		n.Write("state/state.json", saved) // the other run ends while this one waits
+		w.WriteHeader(http.StatusInternalServerError)
+	}))
+	if n.Restart(); !strings.Contains(savedState(n), "europe-west4-a") {
+		t.Errorf("the file is now:\n%s", savedState(n))
+	}
+}
+
+// 0.2.0 wrote the files of version 1, and 0.3.0 made those of version 2 from them.
+func TestStateFilesOfECS(t *testing.T) {
+	for _, name := range []string{"ecs-fargate", "ecs-ec2", "ecs-anywhere", "ecs-anywhere-on-gce"} {
+		for _, version := range []string{"v1", "v2"} {
+			t.Run(name+"-"+version, func(t *testing.T) {
+				n := stateful(t, fake.Platforms()[name])
+				want := n.Detect()
+				saved := string(fake.Must(os.ReadFile("testdata/" + name + "-" + version + ".json")))
+				for _, down := range []bool{false, true} {
+					if n.Write("state/state.json", saved); down {
+						outage(n)
+					}
+					got := n.Restart()
+					primary := func(r explain.Report) []string { return strings.Split(labelsOf(r), "|")[:7] }
+					if !slices.Equal(primary(got), primary(want)) || got.Success == down {
+						t.Errorf("got %s with success %v, want %s: %+v", labelsOf(got), got.Success, labelsOf(want), got.Attempts)
+					}
+				}
+			})
+		}
 	}
 }

@@ -20,9 +20,9 @@ const stateVersion = 2
 
 // state is the content of the state file: the memory, and the machine that it is about.
 type state struct {
-	Version int         `json:"version"`
-	Machine machine     `json:"machine"`
-	Sources fact.Memory `json:"sources"`
+	Version int
+	Machine machine
+	Sources fact.Memory
 }
 
 type machine struct {
@@ -32,94 +32,99 @@ type machine struct {
 
 func (d *detection) machine() machine {
 	// Saved files have the hash of these six strings, so no other may be added.
-	hash := sha256.Sum256([]byte(strings.Join(d.evidence.Firmware[:platform.ChassisAssetTag+1], "\n")))
-	return machine{Node: strings.ToLower(d.evidence.NodeName), Firmware: fmt.Sprintf("%x", hash)}
+	hash := sha256.Sum256([]byte(strings.Join(d.Firmware[:platform.ChassisAssetTag+1], "\n")))
+	return machine{Node: strings.ToLower(d.Evidence.NodeName), Firmware: fmt.Sprintf("%x", hash)}
 }
 
-// canBeSaved leaves out overrides, defaults and the providers that a program adds.
-func canBeSaved(source fact.Source) bool {
-	return source > fact.Default && source < fact.Custom
-}
+// fileStatus is what is known about the state file.
+type fileStatus int
 
-// readStateFile returns the zero state if the file has nothing to give.
-func (d *detection) readStateFile() state {
-	if d.file == nil || d.past.fileRead {
-		return state{}
+const (
+	// unread is a file that may still have something to give. It is never replaced.
+	unread fileStatus = iota
+	// otherName is one with another node name or firmware. It is read again in the next detection, since
+	// a host can get its name late in the boot, and an equal instance ID would make it ours.
+	otherName
+	// otherMachine is one that a working source contradicts.
+	otherMachine
+	// ours is about this machine, or has nothing to lose.
+	ours
+)
+
+func (d *detection) readStateFile() {
+	if d.file == nil || d.past.file > otherName {
+		return
 	}
-	saved, err := d.file.load()
-	if err != nil {
+	var err error
+	if d.saved, err = d.file.load(); err != nil {
 		d.warnings = append(d.warnings, err.Error())
 	}
-	if missing := err == nil && saved.Version == 0; missing || errors.Is(err, errDamaged) {
-		d.past.fileRead, d.past.fileOwned = true, true
+	switch {
+	case err != nil && !errors.Is(err, errDamaged):
+		d.past.file = unread
+	case d.saved.Version == 0:
+		d.past.file = ours
 	}
-	return saved
-}
-
-// restore takes over a saved state, unless it is another machine's. That is then
-// tried again in the next detection, since a host can get its name late in the boot.
-func (d *detection) restore(saved state) {
-	if saved.Version == 0 {
-		return
+	for source, entry := range d.saved.Sources {
+		d.saved.Sources[source] = withAllowedTags(entry, d.allowedTags)
 	}
-	if saved.Machine != d.machine() {
-		d.warnings = append(d.warnings, d.file.aboutAnotherMachine("the node's name or the firmware differs"))
-		return
-	}
-	for source, entry := range saved.Sources {
-		saved.Sources[source] = d.withAllowedTags(entry)
-	}
-	for source, entry := range d.past.Sources {
-		if !entry.IsEmpty() { // it is newer than the file
-			saved.Sources[source] = entry
-		}
-	}
-	d.past.Sources, d.past.fileRead, d.past.fileOwned = saved.Sources, true, true
 }
 
 // withAllowedTags fits a saved entry to --tags.allow, which may have changed.
-func (d *detection) withAllowedTags(entry fact.Entry) fact.Entry {
+func withAllowedTags(entry fact.Entry, allowed fact.Tags) fact.Entry {
 	saved := entry.Tags
 	if saved != nil {
-		entry.Tags = d.allowedTags.From(maps.All(saved.ByKey()))
+		entry.Tags = allowed.From(maps.All(saved.ByKey()))
 	}
-	hasNewKey := slices.ContainsFunc(d.allowedTags, func(tag fact.Tag) bool { return !saved.Allows(tag.Key) })
-	if hasNewKey && !entry.Wait.Problem.Failed() {
+	hasNewKey := slices.ContainsFunc(allowed, func(tag fact.Tag) bool { return !saved.Allows(tag.Key) })
+	if hasNewKey && len(entry.Claims) > 0 && !entry.Wait.Problem.Failed() { // the API has answered, without that key
 		entry.Wait.TagsDue = time.Time{}
 	}
 	return entry
 }
 
-// save returns the history for the next detection, and writes the state file.
-// It adds what goes wrong with that to the warnings of s.
-func (d *detection) save(ctx context.Context, s *fact.Snapshot) history {
-	next := d.past
-	next.firmware, next.config = d.evidence.Firmware, d.config.Loaded
-	next.state = state{Version: stateVersion, Machine: d.machine(), Sources: maps.Clone(d.memory)}
-	maps.DeleteFunc(next.Sources, func(source fact.Source, entry fact.Entry) bool {
-		return !canBeSaved(source) || entry.IsEmpty()
-	})
-	if d.file == nil {
-		return next
+// decide resolves the answers so far with the history, and with the saved state if that is about this machine.
+func (d *detection) decide() (decision, fileStatus) {
+	file := d.past.file
+	if saved := d.saved.Sources; d.saved.Version != 0 {
+		decided := resolve(d.rules(), d.answers, d.past.Sources.Over(saved, d.at))
+		switch {
+		case decided.moved || saved.Moved(d.past.Sources):
+			file = otherMachine
+		case d.saved.Machine == d.machine() || sameInstance(saved, decided.news):
+			return decided, ours
+		default:
+			file = otherName
+		}
 	}
+	decided := resolve(d.rules(), d.answers, d.past.Sources)
+	if decided.moved && file == ours {
+		file = otherMachine
+	}
+	return decided, file
+}
 
-	if d.moved {
-		next.fileOwned = false
-		s.Warnings = append(s.Warnings,
-			d.file.aboutAnotherMachine("a source gives another cloud, account, region, zone or instance"))
+// finish decides, and writes the state file. It returns the history for the next detection, and the result.
+func (d *detection) finish(ctx context.Context) (history, *fact.Snapshot) {
+	decided, file := d.decide()
+	next := history{state{stateVersion, d.machine(), decided.memory}, d.Firmware, d.config.Loaded, file}
+	if d.file == nil || decided.provider.Source == fact.Custom {
+		return next, d.snapshot(decided)
 	}
-	if s.Success() {
-		next.fileRead, next.fileOwned = true, true
+	if file == otherName || file == otherMachine {
+		d.warnings = append(d.warnings, d.file.aboutAnotherMachine(file))
+		if d.snapshot(decided).Success() {
+			next.file = ours
+		}
 	}
-	if !next.fileOwned {
-		return next
+	if next.file == ours {
+		wait := diskTimeout
+		if deadline, _ := ctx.Deadline(); d.OneShot { // the write would end with the process
+			wait = max(wait, time.Until(deadline))
+		}
+		if err := d.file.store(next.state, file == ours, wait); err != nil && !slices.Contains(d.warnings, err.Error()) {
+			d.warnings = append(d.warnings, err.Error())
+		}
 	}
-	wait := diskTimeout
-	if deadline, _ := ctx.Deadline(); d.OneShot { // the write would end with the process
-		wait = max(wait, time.Until(deadline))
-	}
-	if err := d.file.store(next.state, wait); err != nil && !slices.Contains(s.Warnings, err.Error()) {
-		s.Warnings = append(s.Warnings, err.Error())
-	}
-	return next
+	return next, d.snapshot(decided)
 }

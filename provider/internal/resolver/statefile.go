@@ -3,11 +3,9 @@ package resolver
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -43,7 +41,11 @@ type stateFile struct {
 	latest  atomic.Pointer[state]
 }
 
-func (f *stateFile) aboutAnotherMachine(why string) string {
+func (f *stateFile) aboutAnotherMachine(status fileStatus) string {
+	why := "a source gives another cloud, account, region, zone or instance"
+	if status == otherName {
+		why = "the node's name or the firmware differs"
+	}
 	return fmt.Sprintf("the state file %s is about another machine, and is not used: %s", f.path, why)
 }
 
@@ -52,13 +54,14 @@ func (f *stateFile) load() (state, error) {
 	return f.within(diskTimeout, f.read)
 }
 
-// store writes s if the file has anything else. After wait, it goes on in the background.
-func (f *stateFile) store(s state, wait time.Duration) error {
+// store writes s if the file has anything else. With merge, it keeps what another run has saved meanwhile from a
+// source that has failed this one. After wait, it goes on in the background.
+func (f *stateFile) store(s state, merge bool, wait time.Duration) error {
 	f.latest.Store(&s)
 	_, err := f.within(wait, func() (state, error) {
 		f.writing.Lock()
 		defer f.writing.Unlock()
-		return state{}, f.writeIfChanged(*f.latest.Load())
+		return state{}, f.writeIfChanged(*f.latest.Load(), merge)
 	})
 	return err
 }
@@ -89,10 +92,14 @@ func (f *stateFile) read() (state, error) {
 }
 
 // writeIfChanged reads the file each time, since something else may have removed or changed it.
-func (f *stateFile) writeIfChanged(s state) error {
+func (f *stateFile) writeIfChanged(s state, merge bool) error {
 	saved, err := f.read()
 	if err != nil && !errors.Is(err, errDamaged) {
 		return err
+	}
+	sameMachine := saved.Machine == s.Machine || sameInstance(saved.Sources, s.Sources)
+	if merge && sameMachine && !saved.Sources.Moved(s.Sources) {
+		s.Sources = s.Sources.Over(saved.Sources, time.Now())
 	}
 	if bytes.Equal(s.withTimesOf(saved).encode(), saved.encode()) {
 		return nil
@@ -101,11 +108,6 @@ func (f *stateFile) writeIfChanged(s state) error {
 		return fmt.Errorf("the state file cannot be written: %w", err)
 	}
 	return nil
-}
-
-func (s state) encode() []byte {
-	text, _ := json.MarshalIndent(s, "", "  ") // it has only strings, numbers and times
-	return append(text, '\n')
 }
 
 // withTimesOf returns s with the times of saved where those are only a little
@@ -122,7 +124,7 @@ func (s state) withTimesOf(saved state) state {
 		old := saved.Sources[source]
 		entry.Seen, entry.Claims = near(entry.Seen, old.Seen), slices.Clone(entry.Claims)
 		for i, claim := range entry.Claims {
-			if oldClaim, had := old.ClaimFor(claim); had {
+			if oldClaim, had := old.Claim(claim.Field, claim.Rank); had {
 				entry.Claims[i].Seen = near(claim.Seen, oldClaim.Seen)
 			}
 		}
@@ -130,51 +132,4 @@ func (s state) withTimesOf(saved state) state {
 	}
 	s.Sources = sources
 	return s
-}
-
-func parseState(text []byte) (state, error) {
-	// startOfOurs matches a state file that is cut short, or that a power cut has filled with zeros.
-	startOfOurs := regexp.MustCompile(`^[\s\x00]*(?:\{\s*(?:"[a-z]*"?:?\s*)?)?[\s\x00]*$|^\s*\{\s*"version":\s*\d`)
-	if !json.Valid(text) {
-		if startOfOurs.Match(text) {
-			return state{}, errDamaged
-		}
-		return state{}, errNotStateFile
-	}
-	var header struct {
-		Version float64
-		Machine json.RawMessage
-	}
-	_ = json.Unmarshal(text, &header) // any other JSON leaves it empty
-	var s state
-	var err error
-	switch {
-	case header.Version > stateVersion:
-		return state{}, errLaterVersion
-	case header.Machine == nil:
-		return state{}, errNotStateFile
-	case header.Version == 1:
-		s, err = migrateVersion1(text)
-	default:
-		err = json.Unmarshal(text, &s)
-	}
-	if err != nil || s.Version < 1 || !s.valid() {
-		return state{}, errDamaged
-	}
-	if s.Sources == nil {
-		s.Sources = fact.Memory{}
-	}
-	return s, nil
-}
-
-// valid reports whether everything that can reach a label may be one.
-func (s state) valid() bool {
-	const maxClaims = 4 * int(fact.NumFields) // one for each rank
-	for source, entry := range s.Sources {
-		invalid := func(c fact.Claim) bool { return c.Value == "" || fact.CheckValue(c.Value) != nil }
-		if !canBeSaved(source) || len(entry.Claims) > maxClaims || slices.ContainsFunc(entry.Claims, invalid) {
-			return false
-		}
-	}
-	return fact.CheckValue(s.Machine.Node) == nil
 }

@@ -65,7 +65,7 @@ func TestStalledDiskHoldsUpNoResult(t *testing.T) {
 			return os.WriteFile(path, data, 0o600)
 		}}
 		began := time.Now()
-		err := file.store(state{Version: stateVersion, Machine: machine{Node: "a"}}, diskTimeout)
+		err := file.store(state{Version: stateVersion, Machine: machine{Node: "a"}}, true, diskTimeout)
 		if took := time.Since(began); took > 2*diskTimeout || err == nil || !strings.Contains(err.Error(), "does not answer") {
 			t.Errorf("store returned %v after %s, want a warning within %s", err, took, 2*diskTimeout)
 		}

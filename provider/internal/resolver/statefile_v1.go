@@ -36,9 +36,6 @@ func migrateVersion1(text []byte) (state, error) {
 		entry := &entries[v.Source]
 		entry.Claims, entry.Seen = append(entry.Claims, v.Claim), v.Seen
 	}
-	if old.Provider.Name == "ecs" { // version 1 does not tell the task's endpoint from the instance's
-		entries[fact.Task] = entries[fact.Metadata]
-	}
 	for _, key := range slices.Sorted(maps.Keys(old.Tags.Values)) {
 		entry := &entries[old.Tags.Source]
 		entry.Tags = append(entry.Tags, fact.Tag{Key: key, Value: old.Tags.Values[key]})
@@ -50,14 +47,17 @@ func migrateVersion1(text []byte) (state, error) {
 	}
 	entries[old.Provider.Source].Provider = old.Provider.Name
 	entries[old.Cloud.Source].Cloud = old.Cloud.Name
-	entries[fact.CloudAPI].ValidSeconds = int(apiValidity.Seconds())
+	entries[fact.CloudAPI].ValidSeconds = int(longestValidity.Seconds())
 
 	// Version 1 has these two kinds only as their effect on the cloud.
 	if old.Provider.Name == "eks" && old.Cloud.Name == "" && old.Cloud.Source == fact.Node {
-		entries[fact.Node].Kind = "hybrid"
+		entries[fact.Node].NodeKind = "hybrid"
 	}
 	if old.Cloud.Name == "azure-stack-hub" && old.Cloud.Source == fact.Metadata {
-		entries[fact.Metadata].Kind = "AzureStack"
+		entries[fact.Metadata].Environment = "AzureStack"
+	}
+	if old.Provider.Name == "ecs" {
+		entries[fact.Task], entries[fact.Metadata] = splitTaskFromHost(entries[fact.Metadata], old.Cloud.Name)
 	}
 
 	s := state{Version: 1, Machine: old.Machine, Sources: fact.Memory{}}
@@ -67,4 +67,28 @@ func migrateVersion1(text []byte) (state, error) {
 		}
 	}
 	return s, nil
+}
+
+// splitTaskFromHost is for ECS, where version 1 has the values of the task's endpoint and of the host's as one source.
+func splitTaskFromHost(both fact.Entry, cloud string) (task, host fact.Entry) {
+	task = fact.Entry{Provider: "ecs", Cloud: cloud, Seen: both.Seen}
+	if cloud != "aws" { // on AWS, a variable gives the launch type
+		task.Cloud, task.LaunchType = "", "EXTERNAL"
+	}
+	if _, hostAnswered := both.Claim(fact.InstanceType, fact.Stated); !hostAnswered && (cloud == "aws" || cloud == "") {
+		task.Claims = both.Claims
+		return task, fact.Entry{}
+	}
+	host = both
+	host.Claims = nil
+	for _, claim := range both.Claims {
+		if claim.Field != fact.Cluster {
+			host.Claims = append(host.Claims, claim)
+		}
+		ofTask := cloud == "aws" && slices.Contains([]fact.Field{fact.Region, fact.Zone, fact.AccountID}, claim.Field)
+		if claim.Field == fact.Cluster || ofTask {
+			task.Claims = append(task.Claims, claim)
+		}
+	}
+	return task, host
 }

@@ -84,7 +84,7 @@ func (s service) filesToStartOnceWith(h host.Host, want environment) []host.File
 	variablesFile := fmt.Sprintf(onceFile, s.Name)
 	return []host.File{
 		host.NewFile(variablesFile, 0o600, want.file()),
-		host.NewFile(fmt.Sprintf(onceDropIn, s.Name, s.lastDropIn(h)), 0o644, s.dropInText(variablesFile, want)),
+		host.NewFile(fmt.Sprintf(onceDropIn, s.Name, max(s.lastDropIn(h), dropInName)), 0o644, s.dropInText(variablesFile, want)),
 	}
 }
 

@@ -239,7 +239,7 @@ func (c *command) succeed(ctx context.Context, m *mover, now machine) Report {
 	r.describe(proxy)
 	r.ByHand = c.byHand(ctx, now, proxy)
 	for _, s := range now.services {
-		if s.status() == down {
+		if want, _ := c.want.service(s.Name); want.Status == down && s.status() == down {
 			r.Warnings = append(r.Warnings, "As before the set, "+notRunning(s.Unit)+".")
 		}
 	}

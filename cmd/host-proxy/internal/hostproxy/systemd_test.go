@@ -176,7 +176,7 @@ func (m *fakeMachine) systemctl(verb, name string) {
 	switch verb {
 	case "daemon-reload":
 		for name, u := range m.units {
-			u.dropIns, u.dropInText = m.host().Glob("/*/systemd/system/"+name+".service.d/*.conf"), ""
+			u.dropIns, u.dropInText = m.host().Glob("/*/systemd/system/"+name+".service.d/[^.]*.conf"), ""
 			slices.SortFunc(u.dropIns, func(a, b string) int { return cmp.Compare(path.Base(a), path.Base(b)) })
 			for _, file := range u.dropIns {
 				u.dropInText += m.text(file)

@@ -3,7 +3,6 @@ package resolver_test
 import (
 	"context"
 	"os"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -18,42 +17,19 @@ import (
 )
 
 // detect runs one detection on a made-up cloud that its firmware names.
-func detect(t *testing.T, cloud platform.Cloud, overrides fact.Values) *fact.Snapshot {
+func detect(t *testing.T, cloud platform.Cloud) *fact.Snapshot {
 	cloud.Name, cloud.Firmware = "test", platform.DMI(platform.SysVendor, "Test")
 	disk := fake.Disk{Dir: t.TempDir()}
 	disk.Write("class/dmi/id/sys_vendor", "Test")
 	r := fake.Must(resolver.New(provider.Settings{
 		Sysfs: disk.Dir, ServiceAccount: disk.Dir, MetadataProbe: "auto", DetectionTimeout: time.Minute,
 		Host: provider.Host{Getenv: func(string) string { return "" }, Hostname: os.Hostname, Dial: fake.DialLoopback},
-	}, platform.Tables{Clouds: []platform.Cloud{cloud}}))
-	s, err := r.Detect(t.Context(), config.State{Loaded: &config.Loaded{Overrides: overrides}})
+	}, platform.Tables{Clouds: []platform.Cloud{cloud}}, nil))
+	s, err := r.Detect(t.Context(), config.State{Loaded: &config.Loaded{}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return s
-}
-
-func TestPrecedence(t *testing.T) {
-	order := []platform.Candidate{ // the winner first
-		{Source: fact.Metadata}, {Source: fact.Firmware, Rank: fact.BeatsNode}, {Source: fact.Node}, {Source: fact.Token}, {Source: fact.Firmware}, {Source: fact.ClusterObject},
-		{Source: fact.File}, {Source: fact.Environment}, {Source: fact.CloudAPI}, {Source: fact.Default},
-		{Source: fact.Metadata, Rank: fact.Parsed}, {Source: fact.Node, Rank: fact.Parsed}, {Source: fact.File, Rank: fact.Parsed},
-		{Source: fact.Metadata, Rank: fact.LastResort},
-	}
-	for i := range order {
-		order[i].Values[fact.Cluster] = strconv.Itoa(i)
-	}
-	for i, winner := range order {
-		for _, loser := range order[i+1:] {
-			cloud := platform.Cloud{Candidates: func(*platform.Evidence) []platform.Candidate { return []platform.Candidate{loser, winner} }}
-			if got := detect(t, cloud, fact.Values{}).Fields[fact.Cluster]; got.Value != winner.Values[fact.Cluster] || got.Source != winner.Source {
-				t.Errorf("%v against %v gives %+v", winner, loser, got)
-			}
-			if got := detect(t, cloud, fact.Values{fact.Cluster: "mine"}).Fields[fact.Cluster]; got.Value != "mine" {
-				t.Errorf("%v beats an override", winner)
-			}
-		}
-	}
 }
 
 func failing(err error) platform.AskFunc {
@@ -93,12 +69,12 @@ func TestRemedies(t *testing.T) {
 		"a panic in a reader": {platform.Cloud{Ask: panics}, fact.Zone, "This is a bug"},
 		"a panic in an API":   {platform.Cloud{API: apiThat(func() error { panic("nil map") })}, fact.Cluster, "This is a bug"},
 	} {
-		s := detect(t, c.cloud, fact.Values{})
+		s := detect(t, c.cloud)
 		if got := s.Fields[c.field].Remedy; !strings.Contains(got, c.want) {
 			t.Errorf("%s: the remedy is %q, want %q in it", name, got, c.want)
 		}
 		if name == "a panic in a reader" {
-			if p := s.Attempts[0].Problem; !strings.Contains(p.Cause, "index out of range") || !strings.Contains(p.Stack, "policy_test.go") {
+			if p := s.Attempts[0].Problem; !strings.Contains(p.Cause, "index out of range") || !strings.Contains(p.Stack, "remedy_test.go") {
 				t.Errorf("the panic's value or stack is lost: %+v", p)
 			}
 		}
