@@ -15,9 +15,11 @@ LDFLAGS := -s -w $(STAMP).Version=$(VERSION) $(STAMP).Revision=$(REVISION) $(STA
 PACKAGE := go -C packaging run . -version '$(VERSION)' -revision '$(REVISION)' -branch '$(BRANCH)' \
 	-epoch '$(SOURCE_DATE_EPOCH)' -platforms '$(PLATFORMS)' -out '$(TARBALLS)'
 
+LOOPBACK_ONLY := unshare -rn sh -c "ip link set lo up && exec $$@" sh
+
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: build test race lint e2e fuzz demo bench bench-fleet bench-rules release dist packages image licenses generate
+.PHONY: build test race lint e2e fuzz demo bench bench-cluster bench-fleet bench-rules release dist packages image licenses generate
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o ./ . ./cmd/host-proxy
@@ -49,7 +51,10 @@ demo:
 	go run ./examples/demo
 
 bench: build
-	go run ./internal/test/bench ./$(NAME) .tools/bin/node_exporter $(PARTS)
+	go run -exec '$(LOOPBACK_ONLY)' ./internal/test/bench ./$(NAME) .tools/bin/node_exporter $(PARTS)
+
+bench-cluster: build
+	go run -exec '$(LOOPBACK_ONLY)' ./internal/test/bench ./$(NAME) .tools/bin/kube-state-metrics cluster
 
 bench-fleet:
 	go test ./internal/test/simulation -run Fleet -large -count=1 -v

@@ -47,9 +47,7 @@ func (t *noticeTracker) update(poll fact.Poll, problem *fact.Problem) (added []f
 		}
 	}
 	for _, n := range found {
-		if fact.CheckValue(n.Event) != nil {
-			n.Event = ""
-		}
+		n.Event = fact.ValidOrEmpty(n.Event)
 		n.ID, n.Deadline = strings.Clone(n.ID[:min(len(n.ID), 128)]), n.Deadline.UTC()
 		same := func(other fact.Notice) bool {
 			return other.Kind == n.Kind && other.ID == n.ID && (n.ID != "" || other.Event == n.Event)

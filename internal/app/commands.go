@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"math"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/prometheus/common/promslog"
@@ -75,6 +77,9 @@ func run(ctx context.Context, args []string, p Process) error {
 		return usageError{err}
 	}
 	flags.useDefaultFiles(p.ConfigDir)
+	if flags.WholeCluster && p.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(math.MaxInt64) // the limit for one machine would have garbage collected all the time
+	}
 	if err := CheckWebConfig(*flags.Web.WebConfigFile); err != nil {
 		return usageError{err}
 	}
@@ -120,6 +125,9 @@ func detect(ctx context.Context, e *Exporter, stdout io.Writer) error {
 	output, report, err := e.flags.Output, e.Report(), ctx.Err()
 	fieldIsEmpty := output.Field != "" && report.Value(output.Field) == ""
 	failed := !report.Success || report.Incomplete || fieldIsEmpty
+	if report.Nodes != nil {
+		report, failed = report.WithEachNode(), !report.Nodes.Success
+	}
 	if err == nil {
 		err = output.Write(report, failed, stdout)
 	}

@@ -22,7 +22,10 @@ const Name = "cloud_provider_exporter"
 // Exporter is a detector and its collector, with the connectivity checks that only the program has.
 type Exporter struct {
 	*config.Reloader
-	detector *auto.Detector
+	detector    *auto.Detector
+	followNodes func(context.Context, func(*fact.Nodes))
+	// nodes is nil unless the cluster scope has been started.
+	nodes *nodeSeries
 	// Collector is nil until Start.
 	Collector *collector.Collector
 	flags     *Flags
@@ -45,7 +48,10 @@ func New(flags *Flags, logger *slog.Logger) (*Exporter, error) {
 		return nil, err
 	}
 	checker := connectivity.New(flags.TTL, flags.Settings.DetectionTimeout, logger)
-	return &Exporter{Reloader: parts.Reloader, detector: detector, flags: flags, logger: logger, checker: checker}, nil
+	return &Exporter{
+		Reloader: parts.Reloader, detector: detector, followNodes: parts.FollowNodes,
+		flags: flags, logger: logger, checker: checker,
+	}, nil
 }
 
 // Start begins the first detection and the first connectivity checks.
@@ -59,6 +65,9 @@ func (e *Exporter) Start() {
 	}
 	if e.flags.PrefixLabels {
 		options = append(options, collector.WithPrefixedLabels())
+	}
+	if e.flags.WholeCluster {
+		e.nodes = followNodes(e.followNodes, e.logger)
 	}
 	e.OnReload(e.reloaded)
 	e.Collector = collector.New(e.detector, options...)
@@ -96,6 +105,9 @@ func (e *Exporter) reloaded(before, after config.State) {
 // Close ends all work in flight. The last result stays readable.
 func (e *Exporter) Close() {
 	e.checker.Close()
+	if e.nodes != nil {
+		e.nodes.stop()
+	}
 	if e.Collector != nil {
 		e.Collector.Close()
 	}
@@ -109,6 +121,9 @@ func (e *Exporter) Finish(ctx context.Context) {
 	limited, cancel := context.WithTimeout(ctx, e.flags.Settings.DetectionTimeout)
 	defer cancel()
 	e.Collector.Finish(limited)
+	if e.nodes != nil && e.flags.Settings.OneShot {
+		e.nodes.running.Wait()
+	}
 	e.checker.Wait()
 	e.checker.Close()
 }
@@ -117,6 +132,7 @@ func (e *Exporter) Finish(ctx context.Context) {
 func (e *Exporter) Report() explain.Report {
 	return explain.New(explain.Input{
 		Snapshot:     e.Snapshot(),
+		Nodes:        e.nodes.current().nodes,
 		Network:      e.network(e.checker.Results()),
 		WriteMetrics: e.writeMetrics,
 		ReloadErr:    e.Current().Err,

@@ -43,6 +43,8 @@ type Flags struct {
 	Settings     auto.Settings
 	TTL          time.Duration
 	PrefixLabels bool
+	// WholeCluster is set by --scope=cluster.
+	WholeCluster bool
 	// Targets, if there are any, replace those of the config file.
 	Targets []config.Target
 	Output  Output
@@ -50,6 +52,7 @@ type Flags struct {
 	Web     *web.FlagConfig
 	Log     promslog.Config
 
+	scope                 string
 	checkConfig, cloudAPI bool
 	// These are set if the flag was given, even as "", which turns the default file off.
 	gaveConfigFile, gaveProxyFile bool
@@ -102,7 +105,27 @@ func ParseFlags(args []string, host provider.Host, stdout io.Writer) (*Flags, er
 			return nil, fmt.Errorf("--web.listen-address: want host:port or :port, not %q", address)
 		}
 	}
-	return &f, nil
+	if f.WholeCluster = f.scope == "cluster" && f.Command != CommandCheck; f.WholeCluster {
+		err = f.findCluster()
+	}
+	return &f, err
+}
+
+// findCluster gives detect kubectl's own kubeconfig outside a pod. The server never takes one unasked.
+func (f *Flags) findCluster() error {
+	s := &f.Settings
+	outside := s.Kubeconfig == "" && s.Getenv("KUBERNETES_SERVICE_HOST") == ""
+	if outside && f.Command == CommandDetect {
+		s.Kubeconfig = config.KubectlsConfig(s.Getenv)
+	}
+	switch {
+	case outside && s.Kubeconfig == "":
+		return errors.New("outside a pod, --scope=cluster needs --kubeconfig")
+	case f.Output.Field != "" || f.Output.Format == "env" || f.Output.Format == "otel":
+		return errors.New("--scope=cluster prints text, json or prometheus")
+	default:
+		return nil
+	}
 }
 
 // showOnly leaves the other flags out of a command's help. It accepts them, so that one list of flags can serve
@@ -157,6 +180,8 @@ func addOverrides(cli *kingpin.Application, s *auto.Settings) {
 
 func addDetection(cli *kingpin.Application, f *Flags) {
 	s := &f.Settings
+	flags.OneOf(cli.Flag("scope", "node reports this machine. cluster also lists and watches every Node of its cluster."),
+		&f.scope, "node", "cluster")
 	cli.Flag("node-name", "The name of this Kubernetes node. ($NODE_NAME)").PlaceHolder("NAME").StringVar(&s.NodeName)
 	flags.Duration(cli.Flag("cache.ttl", "How long a result is served before a scrape refreshes it. At least 1s."),
 		&f.TTL, fact.DefaultTTL, 0)

@@ -29,7 +29,7 @@ func (e *Exporter) gatherer(withProcess bool) prometheus.GathererFunc {
 		if err != nil {
 			e.logger.Error("Some metrics cannot be gathered", "err", err)
 		}
-		return families, err
+		return append(families, e.nodes.current().families...), err
 	}
 }
 

@@ -48,9 +48,12 @@ func Handler(e *Exporter, o RouteOptions, logger *slog.Logger) http.Handler {
 	metrics := promhttp.HandlerFor(e.gatherer(!o.DisableExporterMetrics), promhttp.HandlerOpts{
 		// What is left for this log is a client that has gone.
 		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelDebug), ErrorHandling: promhttp.ContinueOnError,
-		// A scrape is about 6 kB. A compressor would hold more memory than all the rest of the heap.
-		DisableCompression: true,
+		// One machine's scrape is about 6 kB. A compressor would hold more memory than all the rest of the heap.
+		DisableCompression: !e.flags.WholeCluster,
 	})
+	if e.flags.WholeCluster {
+		metrics = compressInTurn(metrics)
+	}
 	mux.Handle("GET "+exactly(o.TelemetryPath), afterFirstResult(e, metrics))
 	mux.Handle("GET /explain", afterFirstResult(e, explain.Handler(func() explain.Report {
 		e.checker.Refresh() // a site may have no Prometheus yet

@@ -30,6 +30,14 @@ func DefaultConfigFile(dir string) string {
 	return path
 }
 
+// KubectlsConfig returns the list of files that kubectl reads by default, or "".
+func KubectlsConfig(getenv func(string) string) string {
+	if home := cmp.Or(getenv("HOME"), getenv("USERPROFILE")); getenv("KUBECONFIG") == "" && home != "" {
+		return filepath.Join(home, ".kube", "config")
+	}
+	return getenv("KUBECONFIG")
+}
+
 // Loaded is everything that a reload can change, checked and ready to use.
 type Loaded struct {
 	// Provider is the forced provider or cloud, or empty.

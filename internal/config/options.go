@@ -1,6 +1,11 @@
 package config
 
-import "github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
+import (
+	"context"
+
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/provider"
+)
 
 // Option is auto.Option.
 type Option func(*Options) error
@@ -16,6 +21,8 @@ type Options struct {
 // Parts are what the server needs of a detector beside its results.
 type Parts struct {
 	Reloader *Reloader
+	// FollowNodes is that of the resolver.
+	FollowNodes func(ctx context.Context, publish func(*fact.Nodes))
 }
 
 // WithParts returns the option that fills in parts. A program outside this module cannot have it.

@@ -34,6 +34,7 @@ type Report struct {
 	Evidence []fact.EvidenceItem `json:"evidence"`
 	Network
 	Notices     *Notices `json:"notices,omitempty"`
+	Nodes       *Nodes   `json:"nodes,omitempty"`
 	ReloadError string   `json:"reload_error,omitempty"`
 
 	// Incomplete is set if detect has run out of retries, and that has left a label empty.
@@ -109,7 +110,9 @@ type Input struct {
 	// Snapshot is nil until the first detection has ended.
 	Snapshot *fact.Snapshot
 	// Network has the warnings of the settings. The snapshot has them too, once there is one.
-	Network   Network
+	Network Network
+	// Nodes is nil with the default scope.
+	Nodes     *fact.Nodes
 	ReloadErr error
 	Now       time.Time
 	// WriteMetrics writes the metrics in the text format of Prometheus.
@@ -129,7 +132,7 @@ func New(in Input) Report {
 		Took:       seconds(s.Took),
 		Pending:    in.Snapshot == nil || s.Restored,
 		Attempts:   []Attempt{}, Evidence: append([]fact.EvidenceItem{}, s.Evidence...), Network: in.Network,
-		Notices: noticesOf(s.NoticeStatus), Incomplete: s.Incomplete,
+		Notices: noticesOf(s.NoticeStatus), Nodes: nodesOf(in.Nodes), Incomplete: s.Incomplete,
 		kubernetes:      s.Kubernetes,
 		hostHidden:      s.HostHidden,
 		providerUnknown: s.ProviderUnknown,
@@ -178,7 +181,7 @@ func (r Report) withoutUnusedLabels() Report {
 
 // Healthy reports whether the detection has succeeded, the files are good, and every check passes.
 func (r Report) Healthy() bool {
-	return r.Success && r.ReloadError == "" && r.FailedChecks() == 0
+	return r.Success && r.ReloadError == "" && r.FailedChecks() == 0 && (r.Nodes == nil || r.Nodes.Success)
 }
 
 // Verdict says how the last detection went, and whether a check fails.
@@ -186,6 +189,9 @@ func (r Report) Verdict() string {
 	if failed := r.FailedChecks(); failed > 0 {
 		return fmt.Sprintf("Connectivity is failing for %d of %d URLs. %s",
 			failed, len(r.Connectivity), r.detectionVerdict())
+	}
+	if r.Nodes != nil && !r.Nodes.Success {
+		return "The Nodes do not follow the API server. " + r.detectionVerdict()
 	}
 	return r.detectionVerdict()
 }

@@ -18,6 +18,11 @@ const width = 80
 // but a value is never broken, so that it can be copied.
 func (r Report) WriteText(w io.Writer) error {
 	var t text
+	if r.Nodes != nil && r.Nodes.Items != nil {
+		t.nodeTable(r.Nodes)
+		_, err := io.WriteString(w, strings.TrimPrefix(t.String(), "\n"))
+		return err
+	}
 	t.wrap("", r.Verdict())
 	t.WriteString("\n")
 	t.wrap("provider  ", r.Provider+": "+r.ProviderWhy)
@@ -46,6 +51,11 @@ func (r Report) WriteText(w io.Writer) error {
 	t.table(rows)
 
 	t.notices(r.Notices)
+	if r.Nodes != nil {
+		t.WriteString("\n")
+		t.wrap("nodes     ", r.Nodes.Summary())
+		t.notes(r.Nodes.notes())
+	}
 	t.WriteString("\n")
 	t.network(r.Network)
 

@@ -21,10 +21,7 @@ func NodeName(given string, inPod bool, hostname func() (string, error)) string 
 	if name == "" && !inPod {
 		name, _ = hostname() // without one, the label is empty
 	}
-	if CheckValue(name) != nil {
-		return ""
-	}
-	return name
+	return ValidOrEmpty(name)
 }
 
 // Generic is the provider of a machine on no cloud and in no known kind of cluster.

@@ -120,6 +120,14 @@ func (v *Values) DropInvalid() *Problem {
 
 const maxValueBytes = 256
 
+// ValidOrEmpty returns "" for a string that cannot be a label value.
+func ValidOrEmpty(value string) string {
+	if CheckValue(value) != nil {
+		return ""
+	}
+	return value
+}
+
 // CheckValue says why a string cannot be a label value, without quoting it.
 func CheckValue(value string) error {
 	switch {

@@ -65,12 +65,9 @@ func (tags Tags) From(all iter.Seq2[string, string]) Tags {
 		found[i].Key = tag.Key
 	}
 	for key, value := range all {
-		if CheckValue(value) != nil {
-			value = ""
-		}
 		for i, tag := range tags {
 			if strings.EqualFold(key, tag.Key) && isBetterKey(key, matchedKeys[i], tag.Key) {
-				matchedKeys[i], found[i].Value = key, value
+				matchedKeys[i], found[i].Value = key, ValidOrEmpty(value)
 			}
 		}
 	}

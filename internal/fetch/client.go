@@ -17,10 +17,10 @@ import (
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
-const (
-	maxMetadataReply = 1 << 20
-	maxAPIReply      = 4 << 20 // etcd holds no object over 1.5 MiB
-)
+const maxMetadataReply = 1 << 20
+
+// MaxAPIReply is in bytes. etcd holds no object over 1.5 MiB.
+const MaxAPIReply = 4 << 20
 
 // Calls collects the requests of one detection.
 type Calls struct {
@@ -89,7 +89,7 @@ func (c Client) Do(req *http.Request) (*http.Response, error) {
 		return nil, Diagnose(req.URL.Host, err)
 	}
 	defer resp.Body.Close()
-	limit := maxAPIReply
+	limit := MaxAPIReply
 	if c.Method == fact.ViaMetadata {
 		limit = maxMetadataReply
 	}

@@ -62,7 +62,7 @@ func New(opts ...Option) (*Detector, error) {
 		return nil, err
 	}
 	if o.Parts != nil {
-		*o.Parts = config.Parts{Reloader: d.reloader}
+		*o.Parts = config.Parts{Reloader: d.reloader, FollowNodes: d.resolver.FollowNodes}
 	}
 	return &d, nil
 }

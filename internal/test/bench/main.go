@@ -1,6 +1,7 @@
-// Command bench measures the exporter beside node_exporter, on Linux.
+// Command bench measures the exporter beside node_exporter or kube-state-metrics, on Linux.
 //
 //	bench EXPORTER NODE_EXPORTER [PART]...
+//	bench EXPORTER KUBE_STATE_METRICS cluster
 package main
 
 import (
@@ -25,8 +26,8 @@ const (
 )
 
 type bench struct {
-	exporter, nodeExporter string
-	world                  *fake.World
+	exporter, peer string
+	world          *fake.World
 }
 
 func main() {
@@ -39,6 +40,9 @@ func main() {
 	defer b.world.Close()
 
 	fmt.Printf("A simulated EKS node on %d cores. The binary has %.1f MB.\n", runtime.NumCPU(), float64(fake.Must(os.Stat(b.exporter)).Size())/1e6)
+	if slices.Contains(os.Args[3:], "cluster") {
+		b.cluster()
+	}
 	for _, part := range []struct {
 		name string
 		run  func()
@@ -62,7 +66,7 @@ func (b bench) ours(args ...string) *process {
 }
 
 func (b bench) theirs() *process {
-	return launch("node_dmi_info", b.world.Environ(), b.nodeExporter, "--path.sysfs="+b.world.Path("sys"),
+	return launch("node_dmi_info", b.world.Environ(), b.peer, "--path.sysfs="+b.world.Path("sys"),
 		"--collector.disable-defaults", "--collector.dmi", "--collector.textfile", "--collector.textfile.directory="+b.world.Dir)
 }
 

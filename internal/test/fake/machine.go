@@ -40,8 +40,8 @@ type Files map[string]string
 
 // Node is a Kubernetes Node.
 type Node struct {
-	Labels, Annotations          Labels
-	ProviderID, Kubelet, OSImage string
+	Labels, Annotations                      Labels
+	ProviderID, Kubelet, OSImage, InternalIP string
 }
 
 // Labels are a Node's labels or annotations.
@@ -71,9 +71,7 @@ func (m Machine) Kubernetes() http.Handler {
 	objects := Files{}
 	maps.Copy(objects, m.Objects)
 	if n := m.Node; n != nil {
-		objects["/api/v1/nodes/"+m.Name] = fmt.Sprintf(
-			`{"kind":"Node","metadata":{"name":%q,"labels":%s,"annotations":%s},"spec":{"providerID":%q},"status":{"nodeInfo":{"kubeletVersion":%q,"osImage":%q}}}`,
-			m.Name, asJSON(n.Labels), asJSON(n.Annotations), n.ProviderID, cmp.Or(n.Kubelet, "v1.34.1"), cmp.Or(n.OSImage, "Ubuntu 24.04 LTS"))
+		objects["/api/v1/nodes/"+m.Name] = n.JSON(m.Name)
 	}
 	return Require("Authorization", "Bearer "+m.Token(), http.StatusUnauthorized, objects)
 }

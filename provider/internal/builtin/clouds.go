@@ -11,7 +11,19 @@ import (
 
 // Platforms returns both tables.
 func Platforms() platform.Tables {
-	return platform.Tables{Clouds: Clouds(), Distributions: Distributions(), PlainObject: kubeadmConfig()}
+	annotations := platform.Annotations{
+		Values: []string{
+			"cluster.x-k8s.io/cluster-name", "cluster.x-k8s.io/cluster-namespace", "oci.oraclecloud.com/node-pool-id",
+		},
+		Markers: []string{
+			"cluster.talos.dev/node-id", "infrastructure.cluster.x-k8s.io/upcloud-vm-uuid", "k3s.io/hostname",
+			"lke.linode.com/wgip", "node.aksedge.io/distro", "rke.cattle.io/external-ip", "rke.cattle.io/internal-ip",
+			"rke2.io/node-args",
+		},
+	}
+	return platform.Tables{
+		Clouds: Clouds(), Distributions: Distributions(), PlainObject: kubeadmConfig(), Annotations: annotations,
+	}
 }
 
 // Clouds returns every cloud. Where two match a machine the earlier wins, so a

@@ -1,6 +1,5 @@
-// Package kube reads single, named objects from the Kubernetes API. It never
-// lists or watches, and it does without client-go's Clientset, which would
-// double the size of the binary.
+// Package kube reads named objects from the Kubernetes API, and lists and watches its Nodes.
+// It does without client-go's Clientset, which would double the size of the binary.
 package kube
 
 import (
@@ -52,7 +51,7 @@ func InCluster(host provider.Host, dir string) *API {
 	}}
 }
 
-// FromKubeconfig returns the API of the current context in a kubeconfig file.
+// FromKubeconfig returns the API of the current context in a kubeconfig file, or in a list of them as in KUBECONFIG.
 func FromKubeconfig(path string, host provider.Host) (*API, error) {
 	config, err := loadRESTConfig(path)
 	if err != nil {

@@ -2,8 +2,13 @@ package kube
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
+	"os"
 	"path/filepath"
+	"slices"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -17,19 +22,30 @@ const maxKubeconfigBytes = 8 << 20
 // CurrentContext returns the name of the context that kubectl would use, or "".
 // explicit is the value of --kubeconfig.
 func CurrentContext(explicit string, getenv func(string) string) string {
-	paths := filepath.SplitList(getenv("KUBECONFIG"))
-	if explicit != "" {
-		paths = []string{explicit}
+	merged, _ := loadKubeconfigs(cmp.Or(explicit, config.KubectlsConfig(getenv)))
+	return merged.CurrentContext
+}
+
+// loadKubeconfigs merges a list of files as kubectl does: the first to have a name wins, and one that is
+// missing is skipped. It returns what it could read, also with an error.
+func loadKubeconfigs(list string) (merged *clientcmdapi.Config, err error) {
+	paths := filepath.SplitList(list)
+	if _, err := os.Stat(list); err == nil {
+		paths = []string{list}
 	}
-	if home := cmp.Or(getenv("HOME"), getenv("USERPROFILE")); len(paths) == 0 && home != "" {
-		paths = []string{filepath.Join(home, ".kube", "config")}
-	}
-	for _, path := range paths {
-		if cfg, err := loadKubeconfig(path); err == nil && cfg.CurrentContext != "" {
-			return cfg.CurrentContext
+	merged, found := clientcmdapi.NewConfig(), false
+	for i, path := range slices.Backward(paths) {
+		cfg, loadErr := loadKubeconfig(path)
+		if loadErr == nil {
+			maps.Copy(merged.Clusters, cfg.Clusters)
+			maps.Copy(merged.AuthInfos, cfg.AuthInfos)
+			maps.Copy(merged.Contexts, cfg.Contexts)
+			merged.CurrentContext, found = cmp.Or(cfg.CurrentContext, merged.CurrentContext), true
+		} else if !errors.Is(loadErr, fs.ErrNotExist) || i == 0 && !found {
+			err = loadErr
 		}
 	}
-	return ""
+	return merged, err
 }
 
 // loadKubeconfig does not pass on client-go's errors, which can quote the file.
@@ -53,7 +69,7 @@ func loadKubeconfig(path string) (*clientcmdapi.Config, error) {
 }
 
 func loadRESTConfig(path string) (*rest.Config, error) {
-	kubeconfig, err := loadKubeconfig(path)
+	kubeconfig, err := loadKubeconfigs(path)
 	if err != nil {
 		return nil, err
 	}

@@ -15,8 +15,7 @@ type Node struct {
 	// Name is empty if the Node has not been read.
 	Name   string
 	Labels map[string]string
-	// Annotations can hold secrets, such as a join token among k3s's
-	// arguments. They are never shown.
+	// Annotations has only those of Tables.Annotations.
 	Annotations    map[string]string
 	ProviderID     string
 	OSImage        string

@@ -1,6 +1,8 @@
 package platform
 
 import (
+	"slices"
+
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
 )
 
@@ -10,6 +12,29 @@ type Tables struct {
 	Distributions []Distribution
 	// PlainObject is read in a cluster that matches no distribution.
 	PlainObject *Object
+	Annotations Annotations
+}
+
+// Annotations are the keys of those that a rule reads. The others can hold secrets, and are dropped at once.
+type Annotations struct {
+	// Markers are kept only as being there.
+	Values, Markers []string
+}
+
+// From returns what is kept of a Node's annotations.
+func (a Annotations) From(all map[string]string) (kept map[string]string) {
+	for _, key := range slices.Concat(a.Markers, a.Values) {
+		if all[key] == "" {
+			continue
+		}
+		if kept == nil { // an empty map for each of thousands of Nodes would count
+			kept = map[string]string{}
+		}
+		if kept[key] = "present"; slices.Contains(a.Values, key) {
+			kept[key] = all[key]
+		}
+	}
+	return kept
 }
 
 // NodeKind is a kind of Node that changes how other sources are read, such as one

@@ -25,7 +25,9 @@ func (d *detection) readNode(ctx context.Context, soFar decision) {
 	defer cancel()
 	began := time.Now()
 	// Guarded because a kubeconfig's credential plugin ignores the context.
-	node, err := fetch.Guarded(ctx, &d.kubeGuard, func() (platform.Node, error) { return d.kube.Node(ctx, d.calls, name) })
+	node, err := fetch.Guarded(ctx, &d.kubeGuard, func() (platform.Node, error) {
+		return d.kube.Node(ctx, d.calls, name, d.Annotations)
+	})
 	err = failIfSeenBefore(soFar.kept[fact.Node], err)
 	d.Node, d.pending[fact.Node] = node, d.addAttempt(fact.Node, "nodes "+name, began, err).Failed()
 }

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/config"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
@@ -48,6 +49,10 @@ type Resolver struct {
 	// idle holds the history while no detection runs, so it also serves as the lock.
 	idle chan history
 
+	// own is the last detection, for the cluster scope. changed wakes that.
+	own     atomic.Pointer[ownMachine]
+	changed chan struct{}
+
 	addedGuard, kubeGuard, metadataGuard, apiGuard fetch.Guard
 }
 
@@ -75,7 +80,8 @@ func New(s provider.Settings, tables platform.Tables, added *provider.Registry) 
 	}
 
 	r := &Resolver{
-		Settings: s, Tables: tables, registry: cmp.Or(added, &provider.Registry{}), idle: make(chan history, 1),
+		Settings: s, Tables: tables, registry: cmp.Or(added, &provider.Registry{}),
+		idle: make(chan history, 1), changed: make(chan struct{}, 1),
 		smbios: platform.ParseSMBIOS(platform.SystemSMBIOS()),
 		kube:   kube.InCluster(s.Host, s.ServiceAccount),
 	}
@@ -150,6 +156,7 @@ func (r *Resolver) Detect(ctx context.Context, current config.State, warnings ..
 			return snapshot, nil
 		}
 		past, snapshot = d.finish(limited)
+		r.tellCluster(d, snapshot)
 		if !r.OneShot || !worthRetrying(snapshot) || !sleepWithin(limited, try) {
 			return snapshot, nil
 		}
