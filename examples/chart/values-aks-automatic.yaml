@@ -10,3 +10,8 @@ resources:
     memory: 100Mi
   limits:
     memory: 100Mi
+clusterPod:
+  resources:
+    requests:
+      cpu: 100m
+      memory: 128Mi

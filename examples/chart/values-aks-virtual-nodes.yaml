@@ -1,5 +1,5 @@
-# One pod on an AKS virtual node, which runs no DaemonSet.
-kind: Deployment
+# One pod on an AKS virtual node, which runs no DaemonSet. It reports every Node.
+scope: cluster
 nodeSelector:
   type: virtual-kubelet
 tolerations:
@@ -8,12 +8,13 @@ tolerations:
 # A virtual node does not tell a pod the cluster's name.
 clusterName: ""
 # Container Instances allots memory in steps of 0.1 GB.
-resources:
-  requests:
-    cpu: 10m
-    memory: 100M
-  limits:
-    memory: 100M
+clusterPod:
+  resources:
+    requests:
+      cpu: 10m
+      memory: 200M
+    limits:
+      memory: 200M
 # It refuses args without a command, and the TCP probes that web.secretName would bring.
 command: [/cloud_provider_exporter]
 livenessProbe: null

@@ -24,9 +24,24 @@ image:
 # The Secrets for a private registry, as names or as {name: ...}. global.imagePullSecrets is used too.
 imagePullSecrets: []
 
-# A Deployment runs one pod, which reports its own node alone. It suits a cluster
-# that has only Fargate or virtual nodes.
+# node: a pod on each node. cluster: one pod, which labels every Node from the API server. both: the two together.
+scope: node
+# For the scopes node and both. A Deployment runs one pod, which reports its own node alone.
 kind: DaemonSet
+
+# The pod of the scopes cluster and both. It shares all other values, except resources. Beside the DaemonSet it has no
+# notices, host network or state on the host. nodeSelector, tolerations and affinity can be given here too, to replace the shared ones.
+clusterPod:
+  # Enough for 5,000 Nodes. For each 1,000 more, add 8Mi to both figures of memory. The most is 20,000.
+  resources:
+    requests:
+      cpu: 10m
+      memory: 64Mi
+    limits:
+      memory: 128Mi
+  # With the scope both, it has an account of its own. The default is the release's full name with -cluster.
+  # Let that account use the cloud identity too, or set clusterName.
+  serviceAccountName: ""
 
 # These go into the config file, so changing them restarts no pod.
 clusterName: ""
@@ -63,6 +78,8 @@ aws:
 azure:
   # Workload identity: the client ID of an identity that may read the node resource group.
   clientID: ""
+  # Set this too if the cluster has an AKS identity binding for that identity, rather than a federated credential of its own.
+  identityBinding: false
   # A Secret with the key azure.json. It is mounted at /etc/cloud_provider_exporter/azure.
   secretName: ""
   # The key in that Secret of an environment file, if it has one.
@@ -136,8 +153,17 @@ prometheusRule:
   labels: {}
   # Alerts to leave out, such as CloudProviderClusterUnnamed: true.
   disabled: {}
+  # Added to every alert, such as team: platform.
+  additionalRuleLabels: {}
+  additionalRuleAnnotations: {}
+  # The address of your copy of docs/runbook.md. Each alert adds its own anchor.
+  runbookUrl: ""
+# Another severity for an alert, such as CloudProviderExporterDown: {severity: critical}.
+customRules: {}
+# The target label that tells your clusters apart, for the rules and the dashboard.
+clusterLabel: cluster
 
-# A PodMonitoring and ClusterRules for Google's managed Prometheus. prometheusRule.disabled applies to them too.
+# A PodMonitoring and ClusterRules for Google's managed Prometheus. The values for the alerts above apply to them too.
 googleManagedPrometheus:
   enabled: false
   endpoint:

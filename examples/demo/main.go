@@ -14,7 +14,9 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
+	"time"
 
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/app"
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
@@ -29,8 +31,18 @@ type member struct {
 
 func fleet() []member {
 	p := fake.Platforms()
-	spot := p["aws"].Announcing(fake.NoticePaths()["aws"].Preempted)
-	spot.Name = "batch-7"
+	batch := fake.Instance()
+	batch.ID, batch.Spot, batch.Zone, batch.Type = "i-0f9e8d7c6b5a40312", true, "eu-west-1a", "c7i.2xlarge"
+	notice, due := fake.NoticePaths()["aws"].Preempted, time.Now().Add(2*time.Minute).UTC().Format(time.RFC3339)
+	for path, body := range notice {
+		notice[path] = strings.ReplaceAll(body, "2100-01-01T00:00:00Z", due)
+	}
+	spot := batch.Machine().Named("batch-7").Announcing(notice)
+	// Where no cloud knows the place, its owner gives it.
+	at := func(m fake.Machine, region, zone string) fake.Machine {
+		m.Args = append(m.Args, "--region="+region, "--zone="+zone)
+		return m
+	}
 	return []member{
 		{"eks", "named by its tags", p["eks"], nil},
 		{"eks-hop-limit", "behind hop limit 1, and healthy", p["eks-hop-limit"], nil},
@@ -39,15 +51,15 @@ func fleet() []member {
 		}},
 		{"gke", "with Workload Identity", p["gke"], nil},
 		{"aks", "named by its ConfigMap", p["aks"], nil},
-		{"stack-hub", "signs in with AD FS", p["aks-engine"], nil},
-		{"aks-edge", "behind a proxy", p["aks-edge"], func(w *fake.World) {
+		{"stack-hub", "signs in with AD FS", at(p["aks-engine"], "plant1", "hall-a"), nil},
+		{"aks-edge", "behind a proxy", at(p["aks-edge"], "plant1", "hall-b"), func(w *fake.World) {
 			const proxy = "http://proxy.site.example:8080"
 			w.AddProxy(proxy, &fake.Proxy{})
 			w.Args = append(w.Args, "--proxy.file="+w.Write("proxy.env", "HTTPS_PROXY="+proxy),
 				"--connectivity.url=https://portal.example")
 		}},
 		{"kind", "on a laptop", p["kind"], nil},
-		{"generic", "bare metal, sends nothing", p["generic"], nil},
+		{"generic", "bare metal, sends nothing", at(p["generic"], "dc1", "rack-4"), nil},
 		{"azure", "FAILING: its metadata service is down", p["azure"], func(w *fake.World) {
 			w.Break(fake.MetadataService, fake.Reply(http.StatusServiceUnavailable, ""))
 		}},

@@ -178,9 +178,9 @@ tests:
   - name: two names for one cluster
     interval: 1m
     input_series:
-      - series: 'cloud_provider_instance_info{job="cloud_provider_exporter", instance="n1", node="n1", provider="aws", cloud="aws", account_id="1", cloud_region="r", cloud_zone="a", cloud_cluster="a"}'
+      - series: 'cloud_provider_instance_info{job="cloud_provider_exporter", instance="n1", node="n1", provider="aws", cloud="aws", account_id="1", cloud_region="r", cloud_zone="a", cloud_cluster="a", pod="p1"}'
         values: 1x40
-      - series: 'cloud_provider_instance_info{job="cloud_provider_exporter", instance="n2", node="n2", provider="aws", cloud="aws", account_id="1", cloud_region="r", cloud_zone="a", cloud_cluster="A"}'
+      - series: 'cloud_provider_instance_info{job="cloud_provider_exporter", instance="n2", node="n2", provider="aws", cloud="aws", account_id="1", cloud_region="r", cloud_zone="a", cloud_cluster="A", pod="p2"}'
         values: 1x40
     promql_expr_test:
       - expr: 'group by (alertname, node) (ALERTS{alertstate="firing"})'

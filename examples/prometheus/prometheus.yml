@@ -23,6 +23,20 @@ scrape_configs:
         target_label: instance
       - source_labels: [__meta_kubernetes_pod_name]
         target_label: pod
+    # For a pod with --scope=cluster: each Node's series gets the instance of that Node's node_exporter.
+    metric_relabel_configs:
+      # This is for a Node without an address. If your node_exporter's instance is the node's name, keep only this.
+      - source_labels: [__name__, node]
+        regex: cloud_provider_node_info;(.+)
+        target_label: instance
+      - source_labels: [__name__, internal_ip]
+        regex: cloud_provider_node_info;([^:]+)
+        replacement: $1:9100
+        target_label: instance
+      - source_labels: [__name__, internal_ip]
+        regex: cloud_provider_node_info;(.*:.*)
+        replacement: "[$1]:9100"
+        target_label: instance
 
   # Machines outside Kubernetes. Spell each host as in node_exporter's job.
   - job_name: cloud_provider_exporter_hosts

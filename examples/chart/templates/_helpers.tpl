@@ -2,9 +2,51 @@
 {{- .Values.nameOverride | default .Chart.Name | trunc 63 | trimSuffix "-" -}}
 {{- end }}
 
-{{- define "exporter.name" -}}
+{{- define "exporter.releaseName" -}}
 {{- $short := include "exporter.shortName" . }}
 {{- .Values.fullnameOverride | default (contains $short .Release.Name | ternary .Release.Name (printf "%s-%s" .Release.Name $short)) -}}
+{{- end }}
+
+{{- define "exporter.name" -}}
+{{- if .second }}{{ include "exporter.releaseName" . | trunc 55 | trimSuffix "-" }}-cluster{{ else }}{{ include "exporter.releaseName" . }}{{ end -}}
+{{- end }}
+
+{{- /*
+Takes the root context and a template's name, and includes the template for each workload. The cluster pod has a context
+of its own, with "cluster" set and the values of clusterPod in place. Beside the DaemonSet it has "second" set too:
+it then needs names and a selector of its own, and leaves the node's port, state and notices to the DaemonSet.
+*/}}
+{{- define "exporter.eachWorkload" -}}
+{{- $root := first . }}
+{{- $scope := $root.Values.scope | default "node" }}
+{{- if and $root.Values.enabled (ne $scope "cluster") }}
+{{ include (last .) $root }}
+{{- end }}
+{{- if and $root.Values.enabled (ne $scope "node") }}
+  {{- $values := deepCopy $root.Values }}
+  {{- $own := $values.clusterPod | default dict }}
+  {{- $replaced := dict "kind" "Deployment" "resources" dict }}
+  {{- range $key, $value := omit $own "serviceAccountName" }}{{ $_ := set $replaced $key $value }}{{ end }}
+  {{- if eq (dig "type" "" ($values.updateStrategy | default dict)) "OnDelete" }}{{ $_ := set $replaced "updateStrategy" dict }}{{ end }}
+  {{- if eq $scope "both" }}
+    {{- $args := list }}
+    {{- range $values.extraArgs }}{{ if not (regexMatch "^--(notices|state.file=)" .) }}{{ $args = append $args . }}{{ end }}{{ end }}
+    {{- range $key, $value := dict "extraArgs" $args "hostNetwork" false "notices" dict "state" (omit $values.state "hostPath") }}
+      {{- $_ := set $replaced $key $value }}
+    {{- end }}
+    {{- $_ := set $values.serviceAccount "name" $own.serviceAccountName }}
+    {{- if and (not $own.serviceAccountName) (not $values.serviceAccount.create) }}
+      {{- fail "with scope=both and serviceAccount.create=false, set clusterPod.serviceAccountName: only the cluster pod may list the Nodes" }}
+    {{- else if eq ($own.serviceAccountName | default "") (include "exporter.serviceAccount" $root) }}
+      {{- fail "clusterPod.serviceAccountName is the DaemonSet's account, but only the cluster pod may list the Nodes" }}
+    {{- end }}
+  {{- end }}
+  {{- range $key, $value := $replaced }}{{ $_ := set $values $key $value }}{{ end }}
+{{- if eq $scope "both" }}
+---
+{{- end }}
+{{ include (last .) (dict "Values" $values "Release" $root.Release "Chart" $root.Chart "Capabilities" $root.Capabilities "cluster" true "second" (eq $scope "both")) }}
+{{- end }}
 {{- end }}
 
 {{- define "exporter.namespace" -}}
@@ -22,7 +64,7 @@
 
 {{- define "exporter.selector" -}}
 app.kubernetes.io/name: {{ include "exporter.shortName" . | quote }}
-app.kubernetes.io/instance: {{ .Release.Name | quote }}
+app.kubernetes.io/instance: {{ print .Release.Name (empty .second | ternary "" "_cluster") | quote }}
 {{- end }}
 
 {{- /* These two take a list of the root context and any further labels. The selector's labels always win. */}}
@@ -40,46 +82,36 @@ labels:
   {{- include "exporter.labels" . | nindent 2 }}
 {{- end }}
 
-{{- /* Takes the root context and the name of a file of the mixin. The monitors name the job after the release, so its name joins the selector. */}}
-{{- define "exporter.mixinFile" -}}
-{{- $root := first . }}
-{{- $default := ".*cloud.provider.exporter.*" }}
-{{- $job := $root.Values.googleManagedPrometheus.enabled | ternary (include "exporter.name" $root) (include "exporter.shortName" $root) }}
-{{- $root.Files.Get (last .) | replace $default (regexMatch $default $job | ternary $default (printf "%s|%s" $default $job)) }}
-{{- end }}
-
-{{- /* The groups of rules, without the alerts that are turned off. */}}
-{{- define "exporter.ruleGroups" -}}
-{{- $disabled := .Values.prometheusRule.disabled | default dict }}
-{{- $alerts := list }}
-{{- $groups := list }}
-{{- range (include "exporter.mixinFile" (list . "files/rules.yml") | fromYaml).groups }}
-  {{- $rules := list }}
-  {{- range .rules }}
-    {{- $alerts = append $alerts .alert }}
-    {{- if not (get $disabled (.alert | default "")) }}{{ $rules = append $rules . }}{{ end }}
-  {{- end }}
-  {{- if $rules }}{{ $groups = append $groups (set . "rules" $rules) }}{{ end }}
-{{- end }}
-{{- range $alert, $_ := $disabled }}
-  {{- if not (has $alert $alerts) }}{{ fail (printf "prometheusRule.disabled: there is no alert named %s" $alert) }}{{ end }}
-{{- end }}
-{{- toYaml $groups }}
-{{- end }}
-
-{{- /* Takes the root context and a monitor's endpoint. The target gets node_exporter's instance, before the user's own relabelings. */}}
-{{- define "exporter.endpoint" -}}
-{{- $nodeExporter := (first .).Values.nodeExporter }}
-{{- $endpoint := merge (dict "port" "metrics") (last . | default dict) }}
+{{- /* Takes a context and the labels that hold a machine's address and name. It gives the rules that set node_exporter's instance. */}}
+{{- define "exporter.instanceRules" -}}
+{{- $nodeExporter := .root.Values.nodeExporter }}
 {{- $rules := list }}
+{{- if or (eq $nodeExporter.instance "nodeName") (and .prefix (eq $nodeExporter.instance "hostIP")) }}
+  {{- $rules = append $rules (dict "sourceLabels" .name "regex" (printf "%s(.+)" .prefix) "targetLabel" "instance" "action" "replace") }}
+{{- end }}
 {{- if eq $nodeExporter.instance "hostIP" }}
   {{- range $regex, $host := dict "([^:]+)" "$1" "(.*:.*)" "[$1]" }}
-    {{- $rules = append $rules (dict "sourceLabels" (list "__meta_kubernetes_pod_host_ip") "regex" $regex
+    {{- $rules = append $rules (dict "sourceLabels" $.address "regex" (print $.prefix $regex)
       "replacement" (printf "%s:%d" $host (int $nodeExporter.port)) "targetLabel" "instance" "action" "replace") }}
   {{- end }}
-{{- else if eq $nodeExporter.instance "nodeName" }}
-  {{- $rules = append $rules (dict "sourceLabels" (list "__meta_kubernetes_pod_node_name") "targetLabel" "instance" "action" "replace") }}
 {{- end }}
-{{- with concat $rules ($endpoint.relabelings | default list) }}{{ $_ := set $endpoint "relabelings" . }}{{ end }}
+{{- toYaml $rules }}
+{{- end }}
+
+{{- /*
+Takes a context and a monitor's endpoint. The target gets node_exporter's instance, before the user's own relabelings.
+So does each Node's series. A Node without an address gets its name.
+*/}}
+{{- define "exporter.endpoint" -}}
+{{- $root := first . }}
+{{- $endpoint := merge (dict "port" "metrics") (last . | default dict) }}
+{{- $sources := dict "relabelings" (dict "prefix" "" "address" (list "__meta_kubernetes_pod_host_ip") "name" (list "__meta_kubernetes_pod_node_name")) }}
+{{- if $root.cluster }}
+  {{- $_ := set $sources "metricRelabelings" (dict "prefix" "cloud_provider_node_info;" "address" (list "__name__" "internal_ip") "name" (list "__name__" "node")) }}
+{{- end }}
+{{- range $key, $source := $sources }}
+  {{- $rules := include "exporter.instanceRules" (set $source "root" $root) | fromYamlArray }}
+  {{- with concat $rules (get $endpoint $key | default list) }}{{ $_ := set $endpoint $key . }}{{ end }}
+{{- end }}
 {{- list $endpoint | toYaml }}
 {{- end }}

@@ -1,4 +1,7 @@
-{{- if and .Values.enabled .Values.networkPolicy.enabled }}
+{{- include "exporter.eachWorkload" (list . "exporter.networkPolicy") }}
+
+{{- define "exporter.networkPolicy" }}
+{{- if .Values.networkPolicy.enabled }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -19,4 +22,5 @@ spec:
   egress:
     {{- toYaml . | nindent 4 }}
   {{- end }}
+{{- end }}
 {{- end }}

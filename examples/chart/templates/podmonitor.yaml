@@ -1,4 +1,7 @@
-{{- if and .Values.enabled .Values.podMonitor.enabled }}
+{{- include "exporter.eachWorkload" (list . "exporter.podMonitor") }}
+
+{{- define "exporter.podMonitor" }}
+{{- if .Values.podMonitor.enabled }}
 apiVersion: {{ .Values.podMonitor.azure | ternary "azmonitoring" "monitoring" }}.coreos.com/v1
 kind: PodMonitor
 metadata:
@@ -16,4 +19,5 @@ spec:
       {{- include "exporter.selector" . | nindent 6 }}
   podMetricsEndpoints:
     {{- include "exporter.endpoint" (list . .Values.podMonitor.endpoint) | nindent 4 }}
+{{- end }}
 {{- end }}

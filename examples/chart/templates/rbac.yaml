@@ -1,3 +1,5 @@
+{{- include "exporter.eachWorkload" (list . "exporter.rbac") }}
+
 {{- /* Takes the root context, a role's kind, and the role's metadata. */}}
 {{- define "exporter.binding" -}}
 apiVersion: rbac.authorization.k8s.io/v1
@@ -14,7 +16,8 @@ subjects:
     namespace: {{ include "exporter.namespace" .root | quote }}
 {{- end }}
 
-{{- if and .Values.enabled .Values.rbac.create }}
+{{- define "exporter.rbac" }}
+{{- if .Values.rbac.create }}
 {{- $metadata := omit (include "exporter.metadata" (list .) | fromYaml) "namespace" }}
 {{- $_ := set $metadata "name" (include "exporter.clusterWideName" .) }}
 {{- /* GKE Autopilot, which has this API, allows no Role in kube-system. */}}
@@ -26,7 +29,7 @@ metadata:
 rules:
   - apiGroups: [""]
     resources: [nodes]
-    verbs: [get]
+    verbs: [get{{ if .cluster }}, list, watch{{ end }}]
   # azure-clusterconfig has no Role, since its namespace azure-arc may not exist yet.
   - apiGroups: [""]
     resources: [configmaps]
@@ -53,6 +56,7 @@ rules:
     verbs: [get]
 ---
 {{ include "exporter.binding" (dict "root" $ "kind" "Role" "metadata" $metadata) }}
+{{- end }}
 {{- end }}
 {{- end }}
 {{- end }}

@@ -1,4 +1,7 @@
-{{- if and .Values.enabled (or .Values.service.enabled .Values.serviceMonitor.enabled) }}
+{{- include "exporter.eachWorkload" (list . "exporter.service") }}
+
+{{- define "exporter.service" }}
+{{- if or .Values.service.enabled .Values.serviceMonitor.enabled }}
 {{- $metadata := include "exporter.metadata" (list .) | fromYaml }}
 apiVersion: v1
 kind: Service
@@ -16,4 +19,5 @@ spec:
     - name: metrics
       port: {{ int .Values.service.port }}
       targetPort: metrics
+{{- end }}
 {{- end }}

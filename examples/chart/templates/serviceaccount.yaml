@@ -1,4 +1,7 @@
-{{- if and .Values.enabled .Values.serviceAccount.create }}
+{{- include "exporter.eachWorkload" (list . "exporter.account") }}
+
+{{- define "exporter.account" }}
+{{- if .Values.serviceAccount.create }}
 {{- $annotations := deepCopy (.Values.serviceAccount.annotations | default dict) }}
 {{- with .Values.aws.roleARN }}{{ $_ := set $annotations "eks.amazonaws.com/role-arn" . }}{{ end }}
 {{- with .Values.azure.clientID }}{{ $_ := set $annotations "azure.workload.identity/client-id" . }}{{ end }}
@@ -11,7 +14,7 @@ metadata:
     {{- toYaml . | nindent 4 }}
   {{- end }}
 {{- end }}
-{{- if and .Values.enabled .Values.serviceAccount.tokenSecret }}
+{{- if .Values.serviceAccount.tokenSecret }}
 ---
 {{- $metadata := include "exporter.metadata" (list .) | fromYaml }}
 apiVersion: v1
@@ -21,4 +24,5 @@ metadata:
   {{- set $metadata "name" (printf "%s-token" $metadata.name) | toYaml | nindent 2 }}
   annotations:
     kubernetes.io/service-account.name: {{ include "exporter.serviceAccount" . | quote }}
+{{- end }}
 {{- end }}

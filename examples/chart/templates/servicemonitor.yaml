@@ -1,4 +1,7 @@
-{{- if and .Values.enabled .Values.serviceMonitor.enabled }}
+{{- include "exporter.eachWorkload" (list . "exporter.serviceMonitor") }}
+
+{{- define "exporter.serviceMonitor" }}
+{{- if .Values.serviceMonitor.enabled }}
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
@@ -11,4 +14,5 @@ spec:
       {{- include "exporter.selector" . | nindent 6 }}
   endpoints:
     {{- include "exporter.endpoint" (list . .Values.serviceMonitor.endpoint) | nindent 4 }}
+{{- end }}
 {{- end }}

@@ -1,7 +1,9 @@
-{{- if .Values.enabled }}
+{{- include "exporter.eachWorkload" (list . "exporter.workload") }}
+
+{{- define "exporter.workload" }}
 {{- $dir := "/etc/cloud_provider_exporter" }}
 {{- /* These files are where the program looks by default, so that a command in kubectl exec sees them too. */}}
-{{- $files := list (dict "configMap" (dict "name" (include "exporter.name" .))) }}
+{{- $files := list (dict "configMap" (dict "name" (include "exporter.releaseName" .))) }}
 {{- $args := list }}
 {{- with .Values.proxy.secretName }}
   {{- if hasSuffix ".json" (lower $.Values.proxy.key) }}{{/* It may name another key of the Secret. */}}
@@ -27,6 +29,7 @@
   {{- $_ := set $volumes "web" (dict "secret" (dict "secretName" .)) }}
   {{- $args = append $args (printf "--web.config.file=%s/web/web.yml" $dir) }}
 {{- end }}
+{{- if .cluster }}{{ $args = append $args "--scope=cluster" }}{{ end }}
 {{- if .Values.prefixLabels }}{{ $args = append $args "--metrics.prefix-labels" }}{{ end }}
 {{- if and .Values.notices.enabled (not (has "--notices" .Values.extraArgs)) }}{{ $args = append $args "--notices" }}{{ end }}
 {{- if .Values.state.enabled }}{{ $args = append $args "--state.file=/var/lib/cloud_provider_exporter/state.json" }}{{ end }}
@@ -34,6 +37,8 @@
 {{- if and (ne $port 19637) (not (contains "--web.listen-address" (join " " .Values.extraArgs))) }}{{ $args = append $args (printf "--web.listen-address=:%d" $port) }}{{ end }}
 {{- $podLabels := deepCopy (.Values.podLabels | default dict) }}
 {{- if .Values.azure.clientID }}{{ $_ := set $podLabels "azure.workload.identity/use" "true" }}{{ end }}
+{{- $podAnnotations := deepCopy (.Values.podAnnotations | default dict) }}
+{{- if .Values.azure.identityBinding }}{{ $_ := set $podAnnotations "azure.workload.identity/use-identity-binding" "true" }}{{ end }}
 {{- $pullSecrets := list }}
 {{- range concat (.Values.global.imagePullSecrets | default list) (.Values.imagePullSecrets | default list) }}
   {{- $pullSecrets = append $pullSecrets (kindIs "string" . | ternary (dict "name" .) .) }}
@@ -57,7 +62,7 @@ spec:
     metadata:
       labels:
         {{- include "exporter.labels" (list . $podLabels) | nindent 8 }}
-      {{- with .Values.podAnnotations }}
+      {{- with $podAnnotations }}
       annotations:
         {{- toYaml . | nindent 8 }}
       {{- end }}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/test/fake"
 )
 
@@ -43,6 +45,17 @@ func TestChartValues(t *testing.T) {
 		{"{serviceMonitor: {enabled: true, endpoint: {relabelings: [{action: labelmap}]}}, nodeExporter: {port: 9101}}", []string{"$1:9101", "labelmap"}, nil},
 		{"{podMonitor: {enabled: true}, nodeExporter: {instance: none}}", nil, []string{"relabelings"}},
 		{"{googleManagedPrometheus: {enabled: true}, fullnameOverride: where}", []string{"kind: PodMonitoring", "kind: ClusterRules", ".*|where"}, []string{"coreos"}},
+		{"scope: cluster", []string{"kind: Deployment", "--scope=cluster", "[get, list, watch]", "memory: 128Mi"}, []string{"DaemonSet", "exporter-cluster", "operator: Exists"}},
+		{"{scope: cluster, updateStrategy: {type: OnDelete}, clusterPod: {tolerations: [{key: system}]}}", []string{"key: system"}, []string{"OnDelete"}},
+		{
+			"prometheusRule: {enabled: true, additionalRuleLabels: {team: platform}, additionalRuleAnnotations: {chat: ops}}",
+			[]string{"team: platform", "chat: ops"}, nil,
+		},
+		{
+			"{prometheusRule: {enabled: true}, customRules: {CloudProviderRebootOrTerminationScheduled: {severity: page}, CloudProviderNodeUnknown: {severity: low}}}",
+			[]string{"severity: page", "severity: low", "severity: info"}, nil,
+		},
+		{"azure: {clientID: a, identityBinding: true}", []string{`azure.workload.identity/use-identity-binding: "true"`}, nil},
 		{"{notices: {enabled: true}, state: {hostPath: /data}}", []string{"--notices", `path: "/data"`}, []string{"emptyDir"}},
 	} {
 		rendered := helm(t, c.values)
@@ -66,10 +79,13 @@ func TestChartWithFiles(t *testing.T) {
 
 func TestChartRefusals(t *testing.T) {
 	for value, reason := range map[string]string{
-		`nodeSelector.kubernetes\.io/os=windows`:                        "for Linux only",
-		"cloudProvider=azur":                                            "the valid names are",
-		"connectivityURLs={https://a.example?b,https://a.example?c}":    "listed twice",
-		"prometheusRule.enabled=true,prometheusRule.disabled.Typo=true": "no alert named Typo",
+		`nodeSelector.kubernetes\.io/os=windows`:                           "for Linux only",
+		"prometheusRule.enabled=true,customRules.Typo.severity=a":          "no alert named Typo",
+		"scope=both,serviceAccount.create=false":                           "only the cluster pod may list",
+		"scope=both,serviceAccount.name=a,clusterPod.serviceAccountName=a": "only the cluster pod may list",
+		"cloudProvider=azur":                                               "the valid names are",
+		"connectivityURLs={https://a.example?b,https://a.example?c}":       "listed twice",
+		"prometheusRule.enabled=true,prometheusRule.disabled.Typo=true":    "no alert named Typo",
 	} {
 		if out, err := exec.Command("helm", "template", "examples/chart", "--set="+value).CombinedOutput(); err == nil || !strings.Contains(string(out), reason) {
 			t.Errorf("%s gives %v: %s", value, err, out)
@@ -86,6 +102,49 @@ func TestValuesFilesOnARealAPIServer(t *testing.T) {
 			if !strings.Contains(o.APIVersion, "monitoring.") { // the managed services' own kinds
 				c.create(o.path(), o.text)
 			}
+		}
+	}
+}
+
+func TestBothPodsShareNothingOfTheNode(t *testing.T) {
+	const values = "{scope: both, hostNetwork: true, notices: {enabled: true}, state: {hostPath: /data}, extraArgs: [--notices, --log.level=debug]}"
+	found := map[string]string{}
+	for _, o := range objects(t, helm(t, values)) {
+		found[o.Kind+" "+o.Metadata.Name] = o.text
+	}
+	for _, part := range []string{"hostNetwork", "--notices", "/data", `instance: "` + release + `"`} {
+		if !strings.Contains(found["DaemonSet "+release], part) || strings.Contains(found["Deployment "+release+"-cluster"], part) {
+			t.Errorf("the DaemonSet alone should have %s", part)
+		}
+	}
+	wantAll(t, found["Deployment "+release+"-cluster"], "--scope=cluster", "--log.level=debug", `serviceAccountName: "`+release+`-cluster"`)
+	wantAll(t, found["ClusterRole "+release+"-cluster.monitoring"], "list, watch")
+	if role := found["ClusterRole "+release+".monitoring"]; role == "" || strings.Contains(role, "list") {
+		t.Errorf("the DaemonSet's role is:\n%s", role)
+	}
+}
+
+// The chart edits the built files, and must get what the mixin would build.
+func TestChartAgreesWithTheMixin(t *testing.T) {
+	const configured = `local m = (import 'examples/chart/files/mixin.libsonnet') +
+		{_config+:: {clusterLabel: 'site', cloudProviderRunbookURL: 'https://wiki.example/a'}}; `
+	want := map[string]string{
+		"PrometheusRule": run(t, "", "jsonnet", "-e", configured+"m.prometheusRules.groups + m.prometheusAlerts.groups"),
+		"ConfigMap":      run(t, "", "jsonnet", "-e", configured+"m.grafanaDashboards['cloud-provider-exporter.json']"),
+	}
+	normal := func(text string) string {
+		var value any // each kind has its own shape
+		fake.Must(0, yaml.Unmarshal([]byte(text), &value))
+		return string(fake.Must(yaml.Marshal(value)))
+	}
+	for _, o := range objects(t, helm(t, "{clusterLabel: site, dashboard: {enabled: true}, prometheusRule: {enabled: true, runbookUrl: 'https://wiki.example/a'}}",
+		"--show-only=templates/prometheusrule.yaml", "--show-only=templates/dashboard.yaml")) {
+		got := o.Data[release+".json"]
+		if o.Kind == "PrometheusRule" {
+			got = string(fake.Must(yaml.Marshal(&o.Spec.Groups)))
+		}
+		if normal(got) != normal(want[o.Kind]) {
+			t.Errorf("the %s differs from the mixin's", o.Kind)
 		}
 	}
 }

@@ -68,12 +68,12 @@ func TestDashboardOnTheDemoFleet(t *testing.T) {
 				want         float64
 			}{
 				{"Nodes", ".*", 10}, {"Nodes", "aws", 3}, {"Spot share", "gcp", 1}, {"Named clusters", "gcp", 1},
-				{"Nodes with other problems", "azure", 1}, {"Targets with no machine", ".*", 1}, {"Targets with no machine", "aws", 0},
+				{"Other problems", "azure", 1}, {"Without labels", ".*", 1}, {"Without labels", "aws", 0},
 				{"Spot interruptions in the last day", "aws", 1},
 			} {
 				awaitValues(t, e, withVariables(panels[c.panel], "cloud", c.cloud), map[string]float64{"": c.want})
 			}
-			awaitValues(t, e, documented(t, "notices.md", "Alerts and queries", "promql"), map[string]float64{"": 1})
+			awaitValues(t, e, documented(t, "querying.md", "Spot interruptions in the last day", "promql"), map[string]float64{"": 1})
 		})
 	}
 }

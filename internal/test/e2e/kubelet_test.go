@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -22,4 +23,17 @@ func TestImageAndChartOnAKubelet(t *testing.T) {
 		}
 	}
 	t.Errorf("the script did not finish:\n%s", log)
+}
+
+func TestOnePodLabelsAClusterOnAKubelet(t *testing.T) {
+	t.Parallel()
+	config := fake.Disk{Dir: t.TempDir()}.Write("prometheus.yml", fmt.Sprintf(`
+global: {scrape_interval: 1s, evaluation_interval: 1s}
+rule_files: [%q]
+scrape_configs:
+  - {job_name: node, static_configs: [{targets: ["203.0.113.1:9100", "203.0.113.2:9100", "203.0.113.3:9100"]}]}
+  - {job_name: cloud-provider-exporter, kubernetes_sd_configs: [{role: pod, kubeconfig_file: /run/one-node/kubeconfig}], %s}
+`, shippedRules(), monitorRelabelings(t, "scope: cluster")))
+	wantAll(t, run(t, "", "internal/test/e2e/real/one-node", "bash", "-ec", script("one-pod.sh"), "one-pod.sh",
+		released(t, "*.oci.tar"), released(t, "*.tgz"), config, documented(t, "querying.md", "CPU by zone", "promql")), "Every zone has its CPU.")
 }
