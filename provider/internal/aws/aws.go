@@ -78,7 +78,7 @@ func nodeValues(node platform.Node, values fact.Values) fact.Values {
 }
 
 func normalize(e *platform.Evidence, values *fact.Values) {
-	if hyperPod.In(e) { // the instance is in SageMaker's own account
+	if hyperPod.In(e) || e.Metadata.Environment == lightsail { // the account is Amazon's own
 		values[fact.AccountID] = ""
 	}
 }

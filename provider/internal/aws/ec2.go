@@ -29,6 +29,8 @@ func describeInstance(ctx context.Context, q platform.Query) (platform.Answer, e
 		return platform.Answer{}, fact.Absent("a Fargate node has no instance to describe")
 	case hyperPod.In(q.Evidence):
 		return platform.Answer{}, fact.Absent("a SageMaker HyperPod instance is not in your account")
+	case q.Evidence.Metadata.Environment == lightsail:
+		return platform.Answer{}, fact.Absent("a Lightsail instance is not in your account")
 	case !instanceID.Matches(id) || !isRegion(region):
 		return platform.Answer{}, fact.Absent("the instance's ID or region is not known")
 	}

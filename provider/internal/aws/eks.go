@@ -40,12 +40,12 @@ func EKS() platform.Distribution {
 	return platform.Distribution{
 		Name: "eks", Cloud: "aws", Managed: true,
 		Marker: platform.Any(platform.Issuer(eksIssuer, "EKS"), hybrid,
-			platform.Label("eks.amazonaws.com/nodegroup"), platform.Label("eks.amazonaws.com/compute-type"),
-			platform.Label("alpha.eksctl.io/cluster-name"),
+			platform.Label("eks.amazonaws.com/compute-type"), platform.Label("alpha.eksctl.io/cluster-name"),
 			platform.Proof("eks", "the instance has the tag aws:eks:cluster-name"),
 			platform.Both(platform.Kubelet("-eks-"), platform.On("aws"))), // EKS Distro has such versions anywhere
 		NoCloud: hybrid, IgnoreNodeLabels: hybrid, Candidates: eksCandidates,
-		PoolLabels: []string{"eks.amazonaws.com/nodegroup", "alpha.eksctl.io/nodegroup-name"},
+		PoolLabels:          []string{"eks.amazonaws.com/nodegroup", "alpha.eksctl.io/nodegroup-name"},
+		PoolLabelIsWeakSign: true, OwnKubelet: platform.Kubelet("-eks-"),
 	}
 }
 

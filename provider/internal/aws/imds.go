@@ -16,6 +16,9 @@ import (
 
 var zoneID = fact.NewPattern(`^[a-z0-9]+(?:-[a-z0-9]+)+$`)
 
+// lightsail is the environment of a machine that looks like EC2, but is in an account of Amazon's.
+const lightsail = "lightsail"
+
 var disabled = platform.When(fact.Environment, "AWS_EC2_METADATA_DISABLED is true", func(e *platform.Evidence) bool {
 	return strings.EqualFold(e.Getenv("AWS_EC2_METADATA_DISABLED"), "true")
 })
@@ -60,6 +63,12 @@ func ask(ctx context.Context, e *platform.Evidence, session *fetch.Session) (pla
 	}
 	answer.Values[fact.Cluster], answer.Proves = clusterFromTags(tags)
 	answer.Tags = platform.ReadTags(r, list, func(key string) string { return "tags/instance/" + key }, e.AllowedTags)
+	if e.Provider != "eks" && e.Provider != ecs && answer.Proves == "" && r.Err() == nil {
+		// Proxies in front of the service often withhold this key, so no error counts.
+		if info, _ := get("meta-data/iam/info"); strings.Contains(info, `/AmazonLightsailInstanceProfile"`) {
+			answer.Environment = lightsail
+		}
+	}
 	return answer, r.Err()
 }
 

@@ -35,11 +35,10 @@ func AKS() platform.Distribution {
 	return platform.Distribution{
 		Name: "aks", Cloud: "azure", Managed: true,
 		Marker: platform.Any(platform.Label("kubernetes.azure.com/node-image-version"),
-			platform.Label("kubernetes.azure.com/agentpool"),
 			platform.Label("kubernetes.azure.com/mode"), platform.LabelIs("kubernetes.azure.com/managedby", "aks"),
 			virtualNode.Marker, platform.Issuer(aksIssuer, "AKS"),
 			platform.WeakProof("aks", "the machine has an aks-managed tag")),
-		PoolLabels: []string{"kubernetes.azure.com/agentpool", "agentpool"},
+		PoolLabels: []string{"kubernetes.azure.com/agentpool", "agentpool"}, PoolLabelIsWeakSign: true,
 		Object: &platform.Object{
 			Ref:   platform.ConfigMap("kube-public", "aks-cluster-metadata"),
 			Gives: []fact.Field{fact.Cluster, fact.AccountID},

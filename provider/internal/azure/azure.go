@@ -61,9 +61,12 @@ func isHub(e *platform.Evidence) platform.Match {
 	case strings.EqualFold(environment, "AzureStack"), strings.EqualFold(environment, stackCloud):
 		return platform.Match{Why: "its metadata service says AzureStack", Source: fact.Metadata}
 	// AKS writes this name in custom clouds too.
-	case environment == "" && s.config.Cloud.is(stackCloud) && e.Provider != "aks" &&
-		!s.config.DisableAzureStackCloud.is("true"):
+	case environment != "" || e.Provider == "aks" || s.config.DisableAzureStackCloud.is("true"):
+		return platform.Match{}
+	case s.config.Cloud.is(stackCloud):
 		return platform.Match{Why: "azure.json says " + stackCloud, Source: fact.File}
+	case strings.EqualFold(e.Object.Environment, stackCloud):
+		return platform.Match{Why: "the Infrastructure object says " + stackCloud, Source: fact.ClusterObject}
 	default:
 		return platform.Match{}
 	}
@@ -113,7 +116,13 @@ func candidatesOf(e *platform.Evidence) []platform.Candidate {
 	if e.Provider == "aks" {
 		region := cmp.Or(e.Metadata.Values[fact.Region], e.Node.Values()[fact.Region],
 			token[fact.Region], file[fact.Region])
-		candidates = append(candidates, platform.Candidate{Source: fact.Metadata, Values: detailsOf(e).aks})
+		tags := detailsOf(e).aks
+		// Karpenter's pool beats the tag, also while the Node cannot be read.
+		last, known := e.LastNode.Claim(fact.NodePool, fact.Stated)
+		if e.Node.KarpenterPool() != "" || known && last.Value != tags[fact.NodePool] {
+			tags[fact.NodePool] = ""
+		}
+		candidates = append(candidates, platform.Candidate{Source: fact.Metadata, Values: tags})
 		candidates = append(candidates, namesInGroups(e, region, string(s.config.ResourceGroup))...)
 	}
 	return candidates

@@ -73,7 +73,8 @@ func (s *setup) environment(q platform.Query, adfs bool) (environment, error) {
 	}
 	var chosen environment
 	names := []string{
-		q.Evidence.Metadata.Environment, s.file.name, string(s.config.Cloud), q.Evidence.Getenv("AZURE_AUTHORITY_HOST"),
+		q.Evidence.Metadata.Environment, s.file.name, string(s.config.Cloud), q.Evidence.Object.Environment,
+		q.Evidence.Getenv("AZURE_AUTHORITY_HOST"),
 	}
 	for _, name := range names {
 		switch env, known := knownAs(name); {

@@ -15,8 +15,12 @@ import (
 
 // See https://learn.microsoft.com/azure/virtual-machines/instance-metadata-service
 
-// imdsVersion is listed by both Azure and Stack Hub, and has every field below.
-const imdsVersion = "2021-02-01"
+const (
+	// imdsVersion is listed by both Azure and Stack Hub.
+	imdsVersion = "2021-02-01"
+	// galleryVersion adds the images of community and shared galleries. A Hub does not have it.
+	galleryVersion = "2023-07-01"
+)
 
 type compute struct {
 	Name, AzEnvironment, Location, VMSize, VMID   string
@@ -80,7 +84,17 @@ func ask(ctx context.Context, e *platform.Evidence, session *fetch.Session) (pla
 	}
 	answer := c.answer()
 	answer.Tags = e.AllowedTags.From(c.tags)
-	return answer, nil
+	if answer.Values[fact.ImageID] != "" || !c.StorageProfile.isBlank() ||
+		isHub(&platform.Evidence{Metadata: answer, CloudFiles: e.CloudFiles, Provider: e.Provider}).Found() {
+		return answer, nil
+	}
+	reply, err = get(path + galleryVersion)
+	if status := fact.StatusOf(err); status/100 == 4 && status != http.StatusTooManyRequests {
+		return answer, nil // this host does not have the version
+	}
+	c, _ = fetch.Decode[compute](reply.Body)
+	answer.Values[fact.ImageID] = c.StorageProfile.image(c.marketplaceImage)
+	return answer, err
 }
 
 func newestVersion(body []byte) string {

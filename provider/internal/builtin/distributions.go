@@ -16,6 +16,7 @@ var (
 	cceNode = platform.Any(platform.Kubelet("-CCE"), platform.Label("node.kubernetes.io/subnetid"),
 		platform.Label("cce.cloud.com/cce-nodepool"))
 	canonicalNode = platform.Label("k8sd.io/role")
+	minikubeNode  = platform.LabelPrefix("minikube.k8s.io/")
 	nebiusNode    = platform.LabelPrefix("nebius.com/")
 	ovhNode       = platform.Label("node.k8s.ovh/type")
 )
@@ -31,10 +32,6 @@ var (
 
 type shootInfo struct {
 	Data struct{ ShootName, Region string }
-}
-
-type infrastructure struct {
-	Status struct{ InfrastructureName string }
 }
 
 // Distributions returns every distribution. The first whose marker is found wins.
@@ -69,7 +66,8 @@ func Distributions() []platform.Distribution {
 		},
 		{
 			Name: "rancher-desktop", Local: true,
-			Marker: platform.Both(k3sNode, platform.NodeName(rancherDesktopName, "Rancher Desktop's")),
+			Marker: platform.Both(k3sNode, platform.Any(platform.OSImage("Rancher Desktop"),
+				platform.NodeName(rancherDesktopName, "Rancher Desktop's"))),
 		},
 		kind(),
 		{
@@ -77,7 +75,7 @@ func Distributions() []platform.Distribution {
 			Marker: platform.Both(k3sNode, platform.Any(platform.OSImage("K3s "), platform.NodeName(k3dName, "k3d's"))),
 		},
 		{
-			Name: "minikube", Local: true, Marker: platform.Label("minikube.k8s.io/version"),
+			Name: "minikube", Local: true, Marker: minikubeNode,
 			Candidates: platform.ClusterInLabel("minikube.k8s.io/name"),
 		},
 
@@ -93,16 +91,7 @@ func Distributions() []platform.Distribution {
 			Candidates: platform.ClusterInLabel("kubernetes.googleapis.com/cluster-name"),
 		},
 		aws.EKSAnywhere(),
-		{
-			Name: "openshift", Marker: platform.Label("node.openshift.io/os_id"),
-			Object: &platform.Object{
-				Ref:   platform.Ref{Group: "config.openshift.io", Resource: "infrastructures", Name: "cluster"},
-				Gives: []fact.Field{fact.Cluster},
-				Read: platform.Decode(func(o infrastructure) fact.Values {
-					return fact.Values{fact.Cluster: o.Status.InfrastructureName}
-				}),
-			},
-		},
+		openShift(),
 		{
 			Name:       "gardener",
 			Marker:     platform.Label("worker.gardener.cloud/pool"),

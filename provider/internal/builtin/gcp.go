@@ -136,9 +136,10 @@ var noOtherIssuer = platform.When(fact.Token, "no token says otherwise", func(e 
 func gke() platform.Distribution {
 	return platform.Distribution{
 		Name: "gke", Cloud: "gcp", Managed: true,
-		Marker: platform.Any(platform.Issuer(gkeIssuer, "GKE"), platform.Label("cloud.google.com/gke-nodepool"),
+		Marker: platform.Any(platform.Issuer(gkeIssuer, "GKE"),
 			platform.Both(platform.WeakProof("gke", "the instance has the attribute cluster-location"), noOtherIssuer)),
-		PoolLabels: []string{"cloud.google.com/gke-nodepool"},
+		PoolLabels: []string{"cloud.google.com/gke-nodepool"}, PoolLabelIsWeakSign: true,
+		OwnKubelet: platform.Kubelet("-gke."),
 		Candidates: func(e *platform.Evidence) []platform.Candidate {
 			return []platform.Candidate{{Source: fact.Token, Values: gkeIssuer.Extract(e.Token.Issuer)}}
 		},

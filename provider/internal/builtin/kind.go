@@ -18,7 +18,10 @@ func kind() platform.Distribution {
 	return platform.Distribution{
 		Name: fact.Kind, Local: true, Candidates: kindCandidates, Object: kubeadmConfig(), ReadsKubeContext: true,
 		Marker: platform.Any(platform.ProviderID("kind://"),
-			platform.DMIMatches(platform.ProductName, "kind", func(name string) bool { return name == "kind" })),
+			platform.When(fact.Firmware, "the firmware's product_name says kind", func(e *platform.Evidence) bool {
+				// minikube's docker driver writes this too.
+				return e.Firmware[platform.ProductName] == "kind" && !minikubeNode.In(e) && e.LastNode.Provider != "minikube"
+			})),
 	}
 }
 

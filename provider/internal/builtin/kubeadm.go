@@ -21,7 +21,11 @@ func kubeadmConfig() *platform.Object {
 	return &platform.Object{
 		Ref: platform.ConfigMap("kube-system", "kubeadm-config"), Gives: []fact.Field{fact.Cluster}, LastResort: true,
 		Read: platform.Decode(func(o kubeadmConfigMap) fact.Values {
-			return fact.Values{fact.Cluster: platform.WithoutStockName(kubeadmClusterName(o.Data.ClusterConfiguration))}
+			name := kubeadmClusterName(o.Data.ClusterConfiguration)
+			if name == "mk" { // every cluster of minikube
+				return fact.Values{}
+			}
+			return fact.Values{fact.Cluster: platform.WithoutStockName(name)}
 		}),
 	}
 }

@@ -52,7 +52,11 @@ type okeKeys struct {
 
 func (okeKeys) IsDetails() {}
 
+// Karpenter appends the size to a flexible shape, as in VM.Standard.E5.Flex.2o.32g.1_1b.
+var sizedShape = fact.NewPattern(`^(.+?)\.\d+o\.\d+g\.1_\d+b$`)
+
 func normalizeOracle(_ *platform.Evidence, values *fact.Values) {
+	values[fact.InstanceType] = cmp.Or(sizedShape.Find(values[fact.InstanceType]), values[fact.InstanceType])
 	// The two oldest regions have a short code in Node labels and OCIDs.
 	switch region := strings.ToLower(values[fact.Region]); region {
 	case "phx":

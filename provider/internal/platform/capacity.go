@@ -22,6 +22,10 @@ func CapacityType(word string) string {
 
 // capacityType reads the labels of the clouds' controllers, of installers and of autoscalers. Spot wins.
 func (n Node) capacityType() string {
+	// On Karpenter's nodes the others come from the owner's NodePool, and can be random.
+	if word := n.Label("karpenter.sh/capacity-type"); word != "" {
+		return CapacityType(word)
+	}
 	// CAST AI leaves its spot label on the on-demand machine that stands in for a spot one.
 	if n.Label("scheduling.cast.ai/spot-fallback") == "true" {
 		return fact.OnDemand
@@ -41,7 +45,7 @@ func (n Node) capacityType() string {
 
 	var found string
 	for _, key := range []string{
-		"karpenter.sh/capacity-type", "eks.amazonaws.com/capacityType", "cloud.google.com/gke-provisioning",
+		"eks.amazonaws.com/capacityType", "cloud.google.com/gke-provisioning",
 		"kubernetes.azure.com/scalesetpriority", "kubernetes.azure.com/priority", "node.alibabacloud.com/spot-strategy",
 		"spotinst.io/node-lifecycle", "node.kubernetes.io/lifecycle",
 		"node-lifecycle", // eksctl

@@ -32,6 +32,10 @@ type Distribution struct {
 	// PoolLabels are the Node labels that name its pool. The first with a value is
 	// used. Those of a managed service also count under another provider on its cloud.
 	PoolLabels []string
+	// PoolLabelIsWeakSign makes the first of them a sign of the distribution, unless anything speaks against that.
+	PoolLabelIsWeakSign bool
+	// OwnKubelet is found where the kubelet is this service's build, which is no proof of it, but speaks against others.
+	OwnKubelet Marker
 	// Candidates returns what else the evidence says on this distribution.
 	Candidates func(e *Evidence) []Candidate
 	// Object is where the distribution keeps what else it knows.

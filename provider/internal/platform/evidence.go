@@ -24,6 +24,8 @@ type Evidence struct {
 	NodeSeen bool
 	// NodeKind is the name of the Node's NodeKind. It is remembered while the Node cannot be read.
 	NodeKind string
+	// LastNode is what the Node gave when it was last read. It is set only while the Node cannot be read.
+	LastNode fact.Entry
 	// Metadata and API are what the cloud's metadata service and its API said.
 	Metadata Answer
 	API      Answer

@@ -57,7 +57,7 @@ func (n Node) Values() fact.Values {
 		fact.Zone:         n.Label("topology.kubernetes.io/zone", "failure-domain.beta.kubernetes.io/zone"),
 		fact.InstanceType: n.Label("node.kubernetes.io/instance-type", "beta.kubernetes.io/instance-type"),
 		fact.CapacityType: n.capacityType(),
-		fact.NodePool:     n.Label("karpenter.sh/nodepool", "karpenter.sh/provisioner-name"),
+		fact.NodePool:     n.KarpenterPool(),
 	}
 	// Some cloud controllers write a product's name as the type, and AUTO as the zone.
 	if slices.Contains([]string{"k3s", "rke2", "k0s", "QCLOUD", "BCC", "scp", "ahv-vm", "Virtual"},
@@ -74,6 +74,11 @@ func (n Node) Values() fact.Values {
 		}
 	}
 	return values
+}
+
+// KarpenterPool returns the pool that Karpenter has named. No other label or tag counts beside it.
+func (n Node) KarpenterPool() string {
+	return n.Label("karpenter.sh/nodepool", "karpenter.sh/provisioner-name")
 }
 
 // ClusterAPIName returns the name of the node's cluster object in Cluster API.

@@ -13,6 +13,8 @@ import (
 type Object struct {
 	Ref   Ref
 	Gives []fact.Field
+	// Needed marks a machine on which it is read whatever the other sources give.
+	Needed Marker
 	// Read takes the object's JSON. Decode makes one.
 	Read func(body []byte) Answer
 	// LastResort objects are not read for a field that a cloud API has filled.

@@ -110,7 +110,7 @@ func (r rules) hostCandidates(id identity) []platform.Candidate {
 func (r rules) nodeValues(id identity) fact.Values {
 	cloud, node := id.cloud, id.evidence.Node
 	values := node.Values()
-	values[fact.NodePool] = cmp.Or(node.Label(id.distribution.PoolLabels...), values[fact.NodePool])
+	values[fact.NodePool] = cmp.Or(values[fact.NodePool], node.Label(id.distribution.PoolLabels...))
 	if cloud == nil {
 		return values
 	}

@@ -45,6 +45,7 @@ const plainNode = "plain"
 // identify finds the provider and the cloud. kept has the entries of the sources that have not answered.
 func (r rules) identify(a answers, kept fact.Memory) identity {
 	e, forced := a.Evidence, r.forced
+	e.LastNode = kept[fact.Node]
 	e.NodeSeen = e.Node.Name != "" || kept[fact.Node].NodeKind == plainNode
 	if e.NodeKind = cmp.Or(r.NodeKind(&e), kept[fact.Node].NodeKind); e.Node.Name != "" {
 		e.NodeKind = cmp.Or(e.NodeKind, plainNode)
@@ -157,11 +158,34 @@ func (r rules) findDistribution(e *platform.Evidence, kept fact.Memory) (platfor
 		if match := dist.Marker(e); match.Found() && !r.isOverruled(dist, match, e) {
 			return dist, choice(dist.Name, match)
 		}
+		if r.believesPoolLabel(dist, e) {
+			return dist, choice(dist.Name, platform.Label(dist.PoolLabels[0])(e))
+		}
 		if source, shown := shownBy[dist.Name]; shown {
 			return dist, keptChoice(dist.Name, source)
 		}
 	}
 	return platform.Distribution{}, fact.Choice{}
+}
+
+// believesPoolLabel reports whether a pool label that people copy to other clusters is enough to name its service.
+func (r rules) believesPoolLabel(dist platform.Distribution, e *platform.Evidence) bool {
+	if !dist.PoolLabelIsWeakSign || !e.Node.HasLabel(dist.PoolLabels[0]) {
+		return false
+	}
+	cloud, id := r.cloudNamed(dist.Cloud), e.Node.ProviderID
+	onItsCloud := (cloud.Firmware.In(e) || cloud.ProviderID.Matches(id)) && !cloud.RuledOut.In(e)
+	if !onItsCloud && (e.Firmware != platform.Firmware{} || id != "") {
+		return false
+	}
+	// Unlike labels, these two are not the owner's to set.
+	unlabelled := &platform.Evidence{
+		Node: platform.Node{ProviderID: id, KubeletVersion: e.Node.KubeletVersion}, Getenv: func(string) string { return "" },
+	}
+	return !slices.ContainsFunc(r.Distributions, func(other platform.Distribution) bool {
+		return other.Name != dist.Name &&
+			(other.Marker.In(unlabelled) || other.OwnKubelet.In(e) || other.Managed && other.Marker.In(e))
+	})
 }
 
 // isOverruled reports whether a container platform is shown only by a variable, which anyone can set, while

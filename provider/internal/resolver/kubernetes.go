@@ -80,8 +80,8 @@ func (r *Resolver) getObject(ctx context.Context, calls *fetch.Calls, object *pl
 // needsObject reports whether the distribution has an object that could give a field which no better source states.
 func (d decision) needsObject() bool {
 	object := d.distribution.Object
-	if object == nil {
-		return false
+	if object == nil || object.Needed.In(d.evidence) {
+		return object != nil
 	}
 	apiIsBetter := object.LastResort && len(d.kept[fact.ClusterObject].Claims) == 0
 	stated := d.memory.Values(func(source fact.Source, c fact.Claim) bool {
