@@ -15,7 +15,7 @@ const drainTime = 3 * time.Second
 // how long a handler may take before it starts to answer.
 func NewServer(handler http.Handler, longestWait time.Duration, logger *slog.Logger) *http.Server {
 	server := &http.Server{
-		Handler: withoutBodies(handler),
+		Handler: withoutBodies(withSmallHeaders(handler)),
 		HTTP2: &http.HTTP2Config{
 			// With one request for each connection, the cap on connections limits requests too.
 			MaxConcurrentStreams:          1,
@@ -29,12 +29,31 @@ func NewServer(handler http.Handler, longestWait time.Duration, logger *slog.Log
 		WriteTimeout: longestWait + 10*time.Second,
 		// Longer than the usual scrape intervals, so that Prometheus keeps its connection.
 		IdleTimeout:    90 * time.Second,
-		MaxHeaderBytes: 16 << 10,
+		MaxHeaderBytes: maxHeaderBytes,
 		// A TCP probe of a TLS port is a failed handshake every few seconds.
 		ErrorLog: slog.NewLogLogger(redactingHandler{logger.Handler()}, slog.LevelDebug),
 	}
 	limitConnections(server)
 	return server
+}
+
+const maxHeaderBytes = 16 << 10
+
+// withSmallHeaders holds the limit exactly. The server's own lets a few more kilobytes through.
+func withSmallHeaders(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		size := len(r.RequestURI) + len(r.Host)
+		for name, values := range r.Header {
+			for _, value := range values {
+				size += len(name) + len(": \r\n") + len(value)
+			}
+		}
+		if size > maxHeaderBytes {
+			http.Error(w, "The request's headers are larger than 16 KiB.", http.StatusRequestHeaderFieldsTooLarge)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 // withoutBodies keeps the server from waiting for a request's body, which no route reads.

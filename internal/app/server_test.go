@@ -118,8 +118,10 @@ func TestSlowAndIdleClientsAreDropped(t *testing.T) {
 				t.Errorf("%q held a connection for %s, want %s, and got %q", request, held, limit, reply)
 			}
 		}
-		if reply := p.send(get("/metrics", "Padding: "+strings.Repeat("x", 32<<10))); !strings.HasPrefix(reply, "HTTP/1.1 431") {
-			t.Errorf("large headers got %.40q", reply)
+		for size, want := range map[int]string{16<<10 - 100: "200", 16 << 10: "431", 32 << 10: "431"} {
+			if reply := p.send(get("/-/healthy", "Padding: "+strings.Repeat("x", size))); !strings.HasPrefix(reply, "HTTP/1.1 "+want) {
+				t.Errorf("a header of %d bytes got %.40q, want %s", size, reply, want)
+			}
 		}
 	})
 }

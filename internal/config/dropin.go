@@ -55,11 +55,13 @@ func readEnvironmentList(s *scanner, v *variables) error {
 	if atEnd() {
 		v.assignments = nil // an empty list undoes those before it
 	}
-	for !atEnd() {
+	for count := 0; !atEnd(); count++ {
 		line := s.line
 		word, err := s.word(false)
 		name, value, assigns := strings.Cut(word, "=")
 		switch {
+		case count == maxPerLine:
+			return tooManyOn(line)
 		case err != nil:
 			return fmt.Errorf("line %d: Environment %w", line, err)
 		case isProxyKey(name) && !assigns:

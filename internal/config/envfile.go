@@ -38,6 +38,10 @@ var (
 	otherAssignment = fact.NewPattern(`\w+=`)
 )
 
+func tooManyOn(line int) error {
+	return fmt.Errorf("line %d: sets more than %d variables", line, maxPerLine)
+}
+
 func readEnvFile(s *scanner, v *variables) error {
 	f := envFile{scanner: s, variables: v}
 	for f.rest != "" {
@@ -53,8 +57,8 @@ func (f *envFile) statement() error {
 	text := f.peekLine()
 	match := assignmentStart.Regexp().FindStringSubmatch(text)
 	switch {
-	case f.onLine > maxPerLine:
-		return fmt.Errorf("line %d: sets more than %d variables", f.line, maxPerLine)
+	case match != nil && f.onLine == maxPerLine:
+		return tooManyOn(f.line)
 	case match != nil:
 		return f.assignment(text, match[0], match[2], match[1] != "" || f.onLine > 0)
 	case harmless.Regexp().MatchString(text):

@@ -253,3 +253,14 @@ func FuzzProxyURL(f *testing.F) {
 		checkParsed(t, proxy, err)
 	})
 }
+
+func TestALineSetsAtMost32Variables(t *testing.T) {
+	for _, start := range []string{"export ", "[Service]\nEnvironment="} {
+		for count, refused := range map[int]bool{32: false, 33: true} {
+			_, err := parseEnvironment([]byte(start+strings.Repeat("A=1 ", count-1)+"HTTPS_PROXY=a:1\n"), func(string, ...any) {})
+			if (err != nil) != refused {
+				t.Errorf("%q with %d variables gives %v", start, count, err)
+			}
+		}
+	}
+}

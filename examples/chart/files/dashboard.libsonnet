@@ -102,8 +102,8 @@ function(config)
       p.alarm('Other problems', 'count(instance:cloud_provider:problem{%(filters)s, problem!~"ExporterDown|ExporterMissing"})' % names),
       p.alarm('Without labels', 'count(node_uname_info{%(nodeExporter)s, %(filters)s} unless on (%(machine)s) %(record)s)' % names) +
       { description: "node_exporter's targets whose instance label no exporter has." },
-      p.graph('Nodes over time', '{{provider}}', 'count by (provider) (%(nodes)s)' % names) + p.defaults({ decimals: 0 }),
-      coresByZone,
+      p.graph('Nodes over time', '{{provider}}', 'count by (provider) (%(nodes)s)' % names) + p.defaults({ decimals: 0 }) + p.stacked,
+      coresByZone + p.stacked,
       nodesBy('zone', 'cloud_zone'),
       nodesBy('instance type', 'instance_type'),
       nodesBy('pool', 'node_pool'),

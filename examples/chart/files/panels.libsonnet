@@ -46,6 +46,8 @@ local lastValue = { reduceOptions: { calcs: ['lastNotNull'] } };
     panel('timeseries', title, 12, 8, { expr: expr, legendFormat: legend }) + defaults({ min: 0 }) +
     { options: { legend: { displayMode: 'list', placement: 'bottom', showLegend: true }, tooltip: { mode: 'multi', sort: 'desc' } } },
 
+  stacked:: defaults({ custom: { stacking: { mode: 'normal', group: 'A' }, fillOpacity: 35, showPoints: 'never' } }),
+
   // Each column is a label or Value, a heading of one word, and a width in pixels, or null for a share of the rest.
   // The query copies each label to its heading, which so shows in Explore and in an export too. Rows are sorted by the first column.
   table(title, width, height, expr, columns)::
