@@ -32,7 +32,7 @@ kind: DaemonSet
 # The pod of the scopes cluster and both. It shares all other values, except resources. Beside the DaemonSet it has no
 # notices, host network or state on the host. nodeSelector, tolerations and affinity can be given here too, to replace the shared ones.
 clusterPod:
-  # Enough for 5,000 Nodes. For each 1,000 more, add 8Mi to both figures of memory. The most is 20,000.
+  # Enough for 5,000 Nodes. For each 1,000 more, add 4Mi to both figures of memory. The most is 20,000.
   resources:
     requests:
       cpu: 10m

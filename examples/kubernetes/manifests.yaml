@@ -7,8 +7,8 @@ metadata:
     app.kubernetes.io/instance: cloud-provider-exporter
     app.kubernetes.io/managed-by: Helm
     app.kubernetes.io/name: cloud-provider-exporter
-    app.kubernetes.io/version: 0.3.0
-    helm.sh/chart: cloud-provider-exporter-0.3.0
+    app.kubernetes.io/version: 0.4.0
+    helm.sh/chart: cloud-provider-exporter-0.4.0
   name: cloud-provider-exporter
   namespace: monitoring
 
@@ -23,8 +23,8 @@ metadata:
     app.kubernetes.io/instance: cloud-provider-exporter
     app.kubernetes.io/managed-by: Helm
     app.kubernetes.io/name: cloud-provider-exporter
-    app.kubernetes.io/version: 0.3.0
-    helm.sh/chart: cloud-provider-exporter-0.3.0
+    app.kubernetes.io/version: 0.4.0
+    helm.sh/chart: cloud-provider-exporter-0.4.0
 data:
   config.yml: |
     cloud_provider: ""
@@ -42,8 +42,8 @@ metadata:
     app.kubernetes.io/instance: cloud-provider-exporter
     app.kubernetes.io/managed-by: Helm
     app.kubernetes.io/name: cloud-provider-exporter
-    app.kubernetes.io/version: 0.3.0
-    helm.sh/chart: cloud-provider-exporter-0.3.0
+    app.kubernetes.io/version: 0.4.0
+    helm.sh/chart: cloud-provider-exporter-0.4.0
   name: cloud-provider-exporter.monitoring
 rules:
   - apiGroups: [""]
@@ -67,8 +67,8 @@ metadata:
     app.kubernetes.io/instance: cloud-provider-exporter
     app.kubernetes.io/managed-by: Helm
     app.kubernetes.io/name: cloud-provider-exporter
-    app.kubernetes.io/version: 0.3.0
-    helm.sh/chart: cloud-provider-exporter-0.3.0
+    app.kubernetes.io/version: 0.4.0
+    helm.sh/chart: cloud-provider-exporter-0.4.0
   name: cloud-provider-exporter.monitoring
 roleRef:
   apiGroup: rbac.authorization.k8s.io
@@ -87,8 +87,8 @@ metadata:
     app.kubernetes.io/instance: cloud-provider-exporter
     app.kubernetes.io/managed-by: Helm
     app.kubernetes.io/name: cloud-provider-exporter
-    app.kubernetes.io/version: 0.3.0
-    helm.sh/chart: cloud-provider-exporter-0.3.0
+    app.kubernetes.io/version: 0.4.0
+    helm.sh/chart: cloud-provider-exporter-0.4.0
   name: cloud-provider-exporter.monitoring
   namespace: kube-public
 rules:
@@ -105,8 +105,8 @@ metadata:
     app.kubernetes.io/instance: cloud-provider-exporter
     app.kubernetes.io/managed-by: Helm
     app.kubernetes.io/name: cloud-provider-exporter
-    app.kubernetes.io/version: 0.3.0
-    helm.sh/chart: cloud-provider-exporter-0.3.0
+    app.kubernetes.io/version: 0.4.0
+    helm.sh/chart: cloud-provider-exporter-0.4.0
   name: cloud-provider-exporter.monitoring
   namespace: kube-system
 rules:
@@ -123,8 +123,8 @@ metadata:
     app.kubernetes.io/instance: cloud-provider-exporter
     app.kubernetes.io/managed-by: Helm
     app.kubernetes.io/name: cloud-provider-exporter
-    app.kubernetes.io/version: 0.3.0
-    helm.sh/chart: cloud-provider-exporter-0.3.0
+    app.kubernetes.io/version: 0.4.0
+    helm.sh/chart: cloud-provider-exporter-0.4.0
   name: cloud-provider-exporter.monitoring
   namespace: kube-public
 roleRef:
@@ -144,8 +144,8 @@ metadata:
     app.kubernetes.io/instance: cloud-provider-exporter
     app.kubernetes.io/managed-by: Helm
     app.kubernetes.io/name: cloud-provider-exporter
-    app.kubernetes.io/version: 0.3.0
-    helm.sh/chart: cloud-provider-exporter-0.3.0
+    app.kubernetes.io/version: 0.4.0
+    helm.sh/chart: cloud-provider-exporter-0.4.0
   name: cloud-provider-exporter.monitoring
   namespace: kube-system
 roleRef:
@@ -168,8 +168,8 @@ metadata:
     app.kubernetes.io/instance: cloud-provider-exporter
     app.kubernetes.io/managed-by: Helm
     app.kubernetes.io/name: cloud-provider-exporter
-    app.kubernetes.io/version: 0.3.0
-    helm.sh/chart: cloud-provider-exporter-0.3.0
+    app.kubernetes.io/version: 0.4.0
+    helm.sh/chart: cloud-provider-exporter-0.4.0
 spec:
   updateStrategy:
     rollingUpdate:
@@ -185,8 +185,8 @@ spec:
         app.kubernetes.io/instance: cloud-provider-exporter
         app.kubernetes.io/managed-by: Helm
         app.kubernetes.io/name: cloud-provider-exporter
-        app.kubernetes.io/version: 0.3.0
-        helm.sh/chart: cloud-provider-exporter-0.3.0
+        app.kubernetes.io/version: 0.4.0
+        helm.sh/chart: cloud-provider-exporter-0.4.0
     spec:
       serviceAccountName: "cloud-provider-exporter"
       enableServiceLinks: false
@@ -207,7 +207,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: exporter
-          image: "localhost/cloud-provider-exporter:0.3.0"
+          image: "localhost/cloud-provider-exporter:0.4.0"
           imagePullPolicy: IfNotPresent
           args:
             - --config.file=/etc/cloud_provider_exporter/config.yml

@@ -8,7 +8,7 @@
 {{- define "exporter.placement" -}}
 {{- range $key, $value := .Values.nodeSelector }}
   {{- if and (has $key (list "kubernetes.io/os" "beta.kubernetes.io/os")) (ne $value "linux") }}
-    {{- fail (printf "nodeSelector has %s=%s, but the image is for Linux only. On Windows, install the exporter as a service: see docs/windows.md" $key $value) }}
+    {{- fail (printf "nodeSelector has %s=%s, but the image is for Linux only. On Windows, install the exporter as a service: see docs/deploying.md" $key $value) }}
   {{- end }}
 {{- end -}}
 nodeSelector:

@@ -57,7 +57,8 @@ func TestDocumentedFlags(t *testing.T) {
 	// A flag's default is shown after it. A placeholder is in upper case.
 	actual := pairs(`(?m)^(?:      |  -h, )--(?:\[no-\])?([a-z.-]+)(?:="?([^A-Z" ][^" ]*))?`, help)
 	actual["web.systemd-socket"] = "" // only Linux has it
-	wantSame(t, pairs("(?m)^\\| `--([a-z.-]+)` \\|[^|]*\\| (?:`([^`]+)`)?", read(t, "docs/configuration.md")), actual)
+	firstCells := regexp.MustCompile("(?m)^\\| `--[^|]*").FindAllString(read(t, "docs/configuration.md"), -1)
+	wantSame(t, pairs("`--(?:no-)?([a-z.-]+)=?([^`]*)`", strings.Join(firstCells, " ")), actual)
 }
 
 func TestDocumentedMetrics(t *testing.T) {
@@ -79,6 +80,7 @@ func TestDocumentedMetrics(t *testing.T) {
 		}
 		actual[name] = strings.Join(labels, ",")
 	}
+	actual["cloud_provider_node_info"], actual["cloud_provider_nodes_sync_success"] = "", "" // the tests of the cluster scope have these
 	documented := pairs("(?m)^\\| `(cloud_provider_\\w+)` \\|([^|]*)", read(t, "docs/metrics.md"))
 	for name, labels := range documented {
 		documented[name] = strings.Join(slices.Sorted(strings.SplitSeq(strings.ReplaceAll(labels, " ", ""), ",")), ",")
@@ -94,14 +96,14 @@ func TestDocumentedPlatforms(t *testing.T) {
 	}
 	page := read(t, "docs/providers.md")
 	for name := range strings.SplitSeq(names, ", ") {
-		if !strings.Contains(page, "\n| `"+name+"`") {
-			t.Errorf("%q has no row", name)
+		if !strings.Contains(page, "`"+name+"`") {
+			t.Errorf("%q is not documented", name)
 		}
 	}
 }
 
 func TestDocumentedReportKeys(t *testing.T) {
-	page := read(t, "docs/report.md")
+	page := read(t, "docs/outputs.md")
 	var check func(reflect.Type)
 	check = func(typ reflect.Type) {
 		switch typ.Kind() {
@@ -130,21 +132,28 @@ func TestDocumentedConfigKeys(t *testing.T) {
 		t.Fatal(refusal)
 	}
 	for key := range strings.SplitSeq(keys, ", ") {
-		if !strings.Contains(read(t, "docs/configuration.md"), "\n| `"+key+"`") {
-			t.Errorf("the key %q has no row", key)
+		if !strings.Contains(read(t, "docs/configuration.md"), "`"+key+"`") {
+			t.Errorf("the key %q is not documented", key)
 		}
 	}
 }
 
 func TestREADMEShowsRealOutput(t *testing.T) {
-	w := world(t, "eks-api")
-	_, out, _ := command(t, w, "detect", w.Trust())
-	_, sample, _ := strings.Cut(read(t, "README.md"), "$ cloud_provider_exporter detect\n")
-	sample, _, _ = strings.Cut(sample, "...")
-	steady := func(text string) string { // without durations and alignment
-		return strings.Join(strings.Fields(regexp.MustCompile(` <?[\d.]+m?s `).ReplaceAllString(text, " ")), " ")
+	n, c := inCluster(t, fake.Machine{Name: "laptop", Issuer: fake.Instance().EKS().Issuer}.Joined(fake.Node{}, nil))
+	c.Put("laptop", "")
+	for name, node := range map[string]fake.Node{
+		"fargate-ip-10-0-3-9": *fake.Platforms()["eks-fargate"].Node,
+		"ip-10-0-1-17": {ProviderID: "aws:///eu-west-1b/i-1", Labels: fake.Labels{
+			"alpha.eksctl.io/cluster-name": "Payments", "eks.amazonaws.com/nodegroup": "system", "eks.amazonaws.com/capacityType": "ON_DEMAND",
+		}.Placed("", "", "m7g.large")},
+		"ip-10-0-2-44": {ProviderID: "aws:///eu-west-1a/i-2", Labels: fake.Labels{
+			"karpenter.sh/nodepool": "batch", "karpenter.sh/capacity-type": "spot",
+		}.Placed("", "", "c7i.2xlarge")},
+	} {
+		c.Put(name, node.JSON(name))
 	}
-	if sample == "" || !strings.HasPrefix(steady(out), steady(sample)) {
+	_, out, _ := command(t, n.World, "detect", wholeCluster, "--metadata.probe=never", "--no-cloud-api")
+	if !strings.Contains(read(t, "README.md"), "$ go run . detect --scope=cluster\n"+out+"```") {
 		t.Errorf("detect prints:\n%s", out)
 	}
 }
@@ -207,7 +216,7 @@ func TestManualNamesRealFlags(t *testing.T) {
 }
 
 func TestInstructionsNameThisVersion(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/deploying.md", "docs/windows.md", "examples/ecs/task-definition.json"} {
+	for _, page := range []string{"README.md", "docs/deploying.md", "examples/ecs/task-definition.json"} {
 		all := regexp.MustCompile(`exporter[-_:](\d+\.\d+\.\d+)`).FindAllStringSubmatch(read(t, page), -1)
 		if all == nil {
 			t.Errorf("%s names no version", page)

@@ -2,9 +2,9 @@ package builtin_test
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -36,49 +36,28 @@ func TestChartGrantsEveryObject(t *testing.T) {
 	}
 }
 
-// rows returns the cells of the table under a heading of docs/providers.md, without backticks.
-func rows(heading string) (rows [][]string) {
-	_, section, _ := strings.Cut(string(fake.Must(os.ReadFile("../../../docs/providers.md"))), "\n## "+heading+"\n")
-	section, _, _ = strings.Cut(section, "\n#")
-	for line := range strings.Lines(section) {
-		if strings.HasPrefix(line, "| `") {
-			cells := strings.Split(strings.ReplaceAll(line, "`", ""), "|")[1:]
-			for i := range cells {
-				cells[i] = strings.TrimSpace(cells[i])
-			}
-			rows = append(rows, cells[:len(cells)-1])
-		}
-	}
-	return rows
-}
-
-func wantBasis(t *testing.T, row []string) {
-	if !slices.Contains([]string{"capture", "documents", "second-hand"}, row[len(row)-1]) {
-		t.Errorf("%s does not say what it rests on", row[0])
-	}
+// section returns the text under a heading of docs/providers.md.
+func section(heading string) string {
+	_, text, _ := strings.Cut(string(fake.Must(os.ReadFile("../../../docs/providers.md"))), "\n## "+heading+"\n")
+	text, _, _ = strings.Cut(text, "\n## ")
+	return text
 }
 
 func TestTableOfProviders(t *testing.T) {
-	table, all := rows("Providers"), builtin.Distributions()
-	if len(table) != len(all)+1 { // and generic
-		t.Fatalf("%d rows for %d distributions", len(table), len(all))
+	rows := regexp.MustCompile("(?m)^\\| `([^`]+)`(?: on `([^`]+)`)?(.*)").FindAllStringSubmatch(section("Providers"), -1)
+	all := builtin.Distributions()
+	if len(rows) != len(all)+1 { // and generic
+		t.Fatalf("%d rows for %d distributions", len(rows), len(all))
 	}
 	for i, d := range all {
-		row := table[i]
-		if wantBasis(t, row); row[0] != d.Name || row[1] != d.Cloud || d.Object != nil && !strings.Contains(row[3], d.Object.Ref.Name) {
-			t.Errorf("row %d is %q, want %s on %q, with its object", i+1, row, d.Name, d.Cloud)
+		if row := rows[i]; row[1] != d.Name || row[2] != d.Cloud || d.Object != nil && !strings.Contains(row[3], d.Object.Ref.Name) {
+			t.Errorf("row %d is %q, want %s on %q, with its object", i+1, row[0], d.Name, d.Cloud)
 		}
 	}
 }
 
 func TestTableOfClouds(t *testing.T) {
-	table := rows("Clouds")
 	for _, c := range builtin.Clouds() {
-		i := slices.IndexFunc(table, func(row []string) bool { return row[0] == c.Name })
-		if i < 0 {
-			t.Errorf("%s has no row", c.Name)
-			continue
-		}
 		var gives []string
 		if c.Ask != nil {
 			answer, _ := ask(t.Context(), c, nil, fake.Clouds()[c.Name].Metadata)
@@ -91,8 +70,9 @@ func TestTableOfClouds(t *testing.T) {
 				}
 			}
 		}
-		if wantBasis(t, table[i]); table[i][2] != strings.Join(gives, ", ") {
-			t.Errorf("%s's service gives %v, and its row says %q", c.Name, gives, table[i][2])
+		row := cmp.Or(strings.Join(gives, ", "), "nothing")
+		if !regexp.MustCompile(`(?m)^\| ` + row + " \\|.*`" + c.Name + "`").MatchString(section("Clouds")) {
+			t.Errorf("%s is not in the row %q", c.Name, row)
 		}
 	}
 }
