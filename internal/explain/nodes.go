@@ -69,7 +69,7 @@ func (n Nodes) Summary() string {
 }
 
 func (t *text) nodeTable(n *Nodes) {
-	rows := []row{{cells: []string{"NODE", "PROVIDER", "CLOUD", "CLUSTER", "REGION", "ZONE", "TYPE", "CAPACITY", "POOL"}}}
+	rows := []row{{cells: strings.Fields("NODE PROVIDER CLOUD CLUSTER REGION ZONE TYPE CAPACITY POOL"), oneLine: true}}
 	for _, node := range n.all.All {
 		v := node.Values
 		cells := []string{

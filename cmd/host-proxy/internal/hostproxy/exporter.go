@@ -51,7 +51,7 @@ func (m *mover) moveExporter(ctx context.Context) {
 	_, _, trustChanged := m.changed.caFile()
 	_, fileChanged := m.changed.file(exporterProxyFile)
 	hasGone := hasFile && fileChanged && !m.host.Exists(exporterProxyFile)
-	if !trustChanged && !hasGone && !(u.Down() && fileChanged) {
+	if !trustChanged && !hasGone && (!u.Down() || !fileChanged) {
 		return
 	}
 	if failure, err := m.restart(ctx, u, true); err != nil {

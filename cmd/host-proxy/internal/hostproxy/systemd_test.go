@@ -45,11 +45,10 @@ type fakeUnit struct {
 }
 
 // add installs a unit and starts it.
-func (m *fakeMachine) add(name string, u *fakeUnit) *fakeUnit {
+func (m *fakeMachine) add(name string, u *fakeUnit) {
 	m.units[name] = u
 	m.systemctl("daemon-reload", "")
 	m.start(name)
-	return u
 }
 
 func (u *fakeUnit) settings() (files, unset []string) {

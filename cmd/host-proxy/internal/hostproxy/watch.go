@@ -40,7 +40,7 @@ func unsteady(ctx context.Context, h host.Host, units []host.Unit, limit time.Du
 			unchanged := slices.ContainsFunc(units, func(first host.Unit) bool {
 				return first.Name == u.Name && sameStart(first, u)
 			})
-			if !(u.Up() && unchanged) && !slices.Contains(found, u.Name) {
+			if (!u.Up() || !unchanged) && !slices.Contains(found, u.Name) {
 				found = append(found, u.Name)
 			}
 		}
