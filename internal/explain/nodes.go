@@ -27,7 +27,8 @@ func nodesOf(all *fact.Nodes) *Nodes {
 	if all == nil {
 		return nil
 	}
-	n := &Nodes{Success: all.Synced, Problem: problemOf(all.Problem), Count: len(all.All), Lacking: map[string]int{}, all: all}
+	n := &Nodes{Success: all.Synced, Problem: problemOf(all.Problem), Count: len(all.All), all: all}
+	n.Lacking = map[string]int{}
 	for _, node := range all.All {
 		for name, value := range node.All {
 			if value == "" {
@@ -56,7 +57,8 @@ func (n Nodes) Summary() string {
 			lacking = append(lacking, fmt.Sprintf("%s %d", name, n.Lacking[name]))
 		}
 	}
-	switch counts := fmt.Sprintf("%d Nodes. Lacking a label: %s.", n.Count, cmp.Or(strings.Join(lacking, ", "), "none")); {
+	counts := fmt.Sprintf("%d Nodes. Lacking a label: %s.", n.Count, cmp.Or(strings.Join(lacking, ", "), "none"))
+	switch {
 	case n.Success:
 		return "In step with the API server: " + counts
 	case n.all.Listed:

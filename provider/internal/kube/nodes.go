@@ -105,9 +105,10 @@ func (n *Nodes) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object,
 	defer s.close()
 	var list metav1.List
 	list.ResourceVersion, err = s.readList(func(object nodeObject) error {
-		if list.Items = append(list.Items, runtime.RawExtension{Object: object.compact(n.Keep)}); len(list.Items) > maxNodes {
+		if len(list.Items) == maxNodes {
 			return errTooMany
 		}
+		list.Items = append(list.Items, runtime.RawExtension{Object: object.compact(n.Keep)})
 		return nil
 	})
 	if err != nil {
