@@ -110,7 +110,7 @@ function(config)
       name: 'cloud_provider_exporter.machines',
       rules: std.flattenArrays([
         problem('ExporterDown', 15, 10, 'The exporter cannot be scraped on %s.',
-                'At least half of its scrapes fail. Joins keep the last labels for an hour.'),
+                'More than 40% of its scrapes fail. Joins keep the last labels for an hour.'),
         problem('ExporterMissing', 15, 10, 'The exporter has gone from %s.',
                 'node_exporter still runs there. Joins keep the last labels for an hour.'),
         problem('ReloadFailed', 5, 3, 'A config, proxy or CA file is bad on %s.',

@@ -58,10 +58,10 @@ function(config)
 
   // An earlier problem can cause a later one, so only the first counts. The windows outlast a failed scrape.
   local problems = [
-    // Half of the scrapes fail, as in a crash loop too. A pod that has just replaced a working one has time to start.
+    // Many of the scrapes fail, as in a crash loop too. A pod that has just replaced a working one has time to start.
     ['ExporterDown', |||
       (
-        avg_over_time(up{%(exporter)s}[10m]) <= 0.5 and up{%(exporter)s}
+        avg_over_time(up{%(exporter)s}[10m]) < 0.6 and up{%(exporter)s}
         unless min_over_time(up{%(exporter)s}[3m]) == 1
         unless on (%(target)s) (max_over_time(up{%(exporter)s}[5m]) == 1 unless up{%(exporter)s})
       )

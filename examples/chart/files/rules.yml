@@ -49,7 +49,7 @@ groups:
       - expr: |
           (
               label_replace(group by (cluster, job, instance) ((
-                avg_over_time(up{job=~".*cloud.provider.exporter.*"}[10m]) <= 0.5 and up{job=~".*cloud.provider.exporter.*"}
+                avg_over_time(up{job=~".*cloud.provider.exporter.*"}[10m]) < 0.6 and up{job=~".*cloud.provider.exporter.*"}
                 unless min_over_time(up{job=~".*cloud.provider.exporter.*"}[3m]) == 1
                 unless on (cluster, job, instance) (max_over_time(up{job=~".*cloud.provider.exporter.*"}[5m]) == 1 unless up{job=~".*cloud.provider.exporter.*"})
               )), "problem", "ExporterDown", "", "")
@@ -83,7 +83,7 @@ groups:
           topk by (cluster, instance) (1, instance:cloud_provider_info:join or on (cluster, instance) instance:cloud_provider:problem)
           or on (cluster, job, instance) (
               label_replace(group by (cluster, job, instance) ((
-                avg_over_time(up{job=~".*cloud.provider.exporter.*"}[10m]) <= 0.5 and up{job=~".*cloud.provider.exporter.*"}
+                avg_over_time(up{job=~".*cloud.provider.exporter.*"}[10m]) < 0.6 and up{job=~".*cloud.provider.exporter.*"}
                 unless min_over_time(up{job=~".*cloud.provider.exporter.*"}[3m]) == 1
                 unless on (cluster, job, instance) (max_over_time(up{job=~".*cloud.provider.exporter.*"}[5m]) == 1 unless up{job=~".*cloud.provider.exporter.*"})
               )), "problem", "ExporterDown", "", "")
@@ -128,7 +128,7 @@ groups:
     rules:
       - alert: "CloudProviderExporterDown"
         annotations:
-          description: "At least half of its scrapes fail. Joins keep the last labels for an hour."
+          description: "More than 40% of its scrapes fail. Joins keep the last labels for an hour."
           runbook_url: "https://github.com/cloud-provider-exporter/cloud_provider_exporter/blob/main/docs/runbook.md#cloudproviderexporterdown"
           summary: "The exporter cannot be scraped on {{ or $labels.node $labels.instance }}."
         expr: |
@@ -139,7 +139,7 @@ groups:
           severity: "warning"
       - alert: "CloudProviderExporterDown"
         annotations:
-          description: "At least half of its scrapes fail. Joins keep the last labels for an hour. This query lists the machines: instance:cloud_provider:problem{problem=\"ExporterDown\"}"
+          description: "More than 40% of its scrapes fail. Joins keep the last labels for an hour. This query lists the machines: instance:cloud_provider:problem{problem=\"ExporterDown\"}"
           runbook_url: "https://github.com/cloud-provider-exporter/cloud_provider_exporter/blob/main/docs/runbook.md#cloudproviderexporterdown"
           summary: "The exporter cannot be scraped on {{ $value }} machines."
         expr: |

@@ -82,10 +82,16 @@ labels:
   {{- include "exporter.labels" . | nindent 2 }}
 {{- end }}
 
-{{- /* Takes a context and the labels that hold a machine's address and name. It gives the rules that set node_exporter's instance. */}}
+{{- /*
+Gives the rules that set node_exporter's instance. It takes a context, the labels that hold a machine's address and its name,
+and for metric relabelings the prefix that the metric's name gives their value.
+*/}}
 {{- define "exporter.instanceRules" -}}
 {{- $nodeExporter := .root.Values.nodeExporter }}
 {{- $rules := list }}
+{{- if .prefix }}{{/* A target label named node would have displaced the Node's own name. */}}
+  {{- $rules = append $rules (dict "sourceLabels" (list "__name__" "exported_node") "regex" (printf "%s(.+)" .prefix) "targetLabel" "node" "action" "replace") }}
+{{- end }}
 {{- if or (eq $nodeExporter.instance "nodeName") (and .prefix (eq $nodeExporter.instance "hostIP")) }}
   {{- $rules = append $rules (dict "sourceLabels" .name "regex" (printf "%s(.+)" .prefix) "targetLabel" "instance" "action" "replace") }}
 {{- end }}

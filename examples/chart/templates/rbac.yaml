@@ -39,6 +39,11 @@ rules:
     resources: [infrastructures]
     resourceNames: [cluster]
     verbs: [get]
+  {{- if .Values.azure.identityBinding }}
+  - apiGroups: [cid.wi.aks.azure.com]
+    resources: [{{ required "azure.identityBinding needs azure.clientID" .Values.azure.clientID | quote }}]
+    verbs: [use-managed-identity]
+  {{- end }}
 ---
 {{ include "exporter.binding" (dict "root" . "kind" "ClusterRole" "metadata" $metadata) }}
 {{- if $namespaced }}

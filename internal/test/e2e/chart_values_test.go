@@ -55,7 +55,7 @@ func TestChartValues(t *testing.T) {
 			"{prometheusRule: {enabled: true}, customRules: {CloudProviderRebootOrTerminationScheduled: {severity: page}, CloudProviderNodeUnknown: {severity: low}}}",
 			[]string{"severity: page", "severity: low", "severity: info"}, nil,
 		},
-		{"azure: {clientID: a, identityBinding: true}", []string{`azure.workload.identity/use-identity-binding: "true"`}, nil},
+		{"azure: {clientID: a, identityBinding: true}", []string{`azure.workload.identity/use-identity-binding: "true"`, "use-managed-identity"}, nil},
 		{"{notices: {enabled: true}, state: {hostPath: /data}}", []string{"--notices", `path: "/data"`}, []string{"emptyDir"}},
 	} {
 		rendered := helm(t, c.values)

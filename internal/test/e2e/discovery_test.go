@@ -92,7 +92,8 @@ func TestEachNodeGetsTheInstanceOfItsNodeExporter(t *testing.T) {
 	example, _, _ = strings.Cut(example, "\n\n")
 	jobs := "  - job_name: example\n    " + static + "\n    metric_relabel_configs:" + example + "\n"
 	for job, values := range map[string]string{"stack": "scope: cluster", "names": "{scope: cluster, nodeExporter: {instance: nodeName}}"} {
-		jobs += fmt.Sprintf("  - {job_name: %s, %s, %s}\n", job, static, monitorRelabelings(t, values))
+		withNode := strings.Replace(static, "]}]", "], labels: {node: of-the-pod}}]", 1)
+		jobs += fmt.Sprintf("  - {job_name: %s, %s, %s}\n", job, withNode, monitorRelabelings(t, values))
 	}
 	e := engines()[0]
 	e.start(t, engineSetup{dir: t.TempDir(), lookback: "5m", rules: shippedRules(), scrapeConfig: "global: {scrape_interval: 1s}\nscrape_configs:\n" + jobs})

@@ -138,8 +138,9 @@ func TestAlertStories(t *testing.T) {
 	t.Run("a crash loop is an alert, and a scrape that fails now and then is none", func(t *testing.T) {
 		play(t, [][]series{
 			{{"up{" + target("loop", "a") + "}", strings.Repeat("1 0 0 0 0 ", 20)}},
+			{{"up{" + target("faster-loop", "c") + "}", strings.Repeat("1 0 ", 50)}},
 			{{"up{" + target("flaky", "b") + "}", strings.Repeat("1x8 0 ", 10)}},
-		}, during(25, 90, firing, fires("ExporterDown", 1)))
+		}, during(25, 90, firing, fires("ExporterDown", 2)))
 	})
 	t.Run("a pod that is down beside one that works", func(t *testing.T) {
 		play(t, [][]series{exporterOn("a", zone, "1x60"), {{"up{" + target("a", "cluster") + "}", "0x60"}}},
