@@ -32,8 +32,9 @@ func monitorRelabelings(t *testing.T, values string) string {
 		return strings.TrimSpace(string(fake.Must(yaml.Marshal(&list))))
 	}
 	endpoint := monitor.Spec.Endpoints[0]
+	const operatorsOwn = "[{source_labels: [__meta_kubernetes_pod_name], target_label: pod}, "
 	return strings.NewReplacer("sourceLabels", "source_labels", "targetLabel", "target_label").
-		Replace("relabel_configs: " + oneLine(endpoint.Relabelings) + ", metric_relabel_configs: " + oneLine(endpoint.MetricRelabelings))
+		Replace("relabel_configs: " + operatorsOwn + oneLine(endpoint.Relabelings)[1:] + ", metric_relabel_configs: " + oneLine(endpoint.MetricRelabelings))
 }
 
 // No kubelet runs, so the test gives the chart's pods their addresses, and runs the exporter there.
