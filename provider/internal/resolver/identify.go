@@ -178,6 +178,10 @@ func (r rules) believesPoolLabel(dist platform.Distribution, e *platform.Evidenc
 	if !onItsCloud && (e.Firmware != platform.Firmware{} || id != "") {
 		return false
 	}
+	namesAnotherCloud := func(c platform.Cloud) bool { return c.Name != cloud.Name && c.ProviderID.Matches(id) }
+	if !cloud.ProviderID.Matches(id) && slices.ContainsFunc(r.Clouds, namesAnotherCloud) {
+		return false
+	}
 	// Unlike labels, these two are not the owner's to set.
 	unlabelled := &platform.Evidence{
 		Node: platform.Node{ProviderID: id, KubeletVersion: e.Node.KubeletVersion}, Getenv: func(string) string { return "" },
