@@ -70,13 +70,14 @@ func (s *nodeSeries) publish(nodes *fact.Nodes) {
 // labelPairs takes a pair that other Nodes have too from shared.
 func labelPairs(node *fact.NodeLabels, shared map[[2]string]*dto.LabelPair) (pairs []*dto.LabelPair) {
 	for name, value := range node.All {
+		if value == "" {
+			continue
+		}
 		key := [2]string{name, value}
-		if value != "" && shared[key] == nil {
+		if shared[key] == nil {
 			shared[key] = &dto.LabelPair{Name: new(name), Value: new(value)}
 		}
-		if value != "" {
-			pairs = append(pairs, shared[key])
-		}
+		pairs = append(pairs, shared[key])
 	}
 	slices.SortFunc(pairs, func(a, b *dto.LabelPair) int { return cmp.Compare(a.GetName(), b.GetName()) })
 	return pairs

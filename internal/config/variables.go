@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
-
 	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fact"
+	"github.com/cloud-provider-exporter/cloud_provider_exporter/internal/fetch"
 )
 
 // maxExpanded limits the text that references may add, since each line can double it.

@@ -29,7 +29,7 @@ function(config)
         or on (%(cluster)s, node)
         node:cloud_provider_info:join{%(filters)s%(more)s} and on (%(cluster)s, node) (cloud_provider_node_info or cloud_provider_instance_info)
       )
-    ||| % { record: record, filters: filters(variables), more: more, cluster: names.cluster, machine: names.machine, exporter: names.exporter },
+    ||| % names { more: more },
     nodes: nodes(''),
     spot: nodes(', capacity_type="spot"'),
     exporter: config.cloudProviderExporterSelector,
@@ -43,8 +43,7 @@ function(config)
   local nodesBy(title, label, nodes=names.nodes) =
     p.bars('Nodes by ' + title, label, 'sort_desc(topk(10, count by (%s) (%s)))' % [label, named(label, nodes)]) +
     { description: 'The ten most common values.' };
-  local otherwise = p.otherwise;
-  local noNotices = otherwise('None. Notices need the DaemonSet, with --notices.');
+  local noNotices = p.otherwise('None. Notices need the DaemonSet, with --notices.');
   local needsDaemonSet = { description: 'Only for nodes that run the exporter themselves. A cluster pod cannot see this for other Nodes.' };
 
   local column = {
@@ -69,7 +68,7 @@ function(config)
   local coresByZone =
     p.graph('Cores in use by zone', '{{cloud_zone}}',
             named('cloud_zone', 'sum by (cloud_zone) (rate(node_cpu_seconds_total{%(busy)s}[5m]) * on (%(machine)s) group_left (cloud_zone) %(selected)s)' % names)) +
-    otherwise('No node_exporter is scraped.') + {
+    p.otherwise('No node_exporter is scraped.') + {
       targets+: [{
         refId: 'B',
         legendFormat: '(no exporter)',
@@ -94,7 +93,7 @@ function(config)
     },
     panels: p.layOut([
       p.row('Fleet'),
-      p.number('Nodes', 'count(%(nodes)s)' % names) + otherwise('None. Are the recording rules loaded?'),
+      p.number('Nodes', 'count(%(nodes)s)' % names) + p.otherwise('None. Are the recording rules loaded?'),
       p.number('Named clusters', clusters),
       p.number('Spot share', '(count(%(spot)s) or vector(0)) / count(%(nodes)s)' % names) +
       p.defaults({ unit: 'percentunit', decimals: 0 }),
@@ -116,11 +115,11 @@ function(config)
       p.row('Problems'),
       p.table('Problems', 24, 7, names.problems, [
         ['problem', 'Problem', 170], column.node, ['instance', 'Instance', null], column.provider, column.cluster, column.zone,
-      ]) + otherwise('None.') +
+      ]) + p.otherwise('None.') +
       { description: "The first problem of each node. The runbook says how to open the node's /explain." },
       p.graph('Nodes on which a source has failed', '{{method}}: {{reason}}',
               'count by (method, reason) (group by (%(machine)s, method, reason) (cloud_provider_metadata_failures_total) and on (%(machine)s) %(selected)s)' % names) +
-      p.defaults({ decimals: 0 }) + otherwise('None.') + { gridPos+: { w: 24, h: 6 } } + { title+: ' (DaemonSet)', description: 'Since the exporter started. Healthy nodes count too, such as those behind hop limit 1.' },
+      p.defaults({ decimals: 0 }) + p.otherwise('None.') + { gridPos+: { w: 24, h: 6 } } + { title+: ' (DaemonSet)', description: 'Since the exporter started. Healthy nodes count too, such as those behind hop limit 1.' },
 
       p.row('Notices (DaemonSet)'),
       p.table('Pending notices', 24, 7, '1000 * %(notices)s{%(filters)s}' % names, [
@@ -135,9 +134,9 @@ function(config)
       p.row('Connectivity (DaemonSet)'),
       p.graph('Nodes that reach each target', '{{target}}',
               'avg by (target) (cloud_provider_connectivity_success and on (%(machine)s) %(selected)s)' % names) +
-      p.defaults({ unit: 'percentunit', max: 1 }) + otherwise('No --connectivity.url is set.'),
+      p.defaults({ unit: 'percentunit', max: 1 }) + p.otherwise('No --connectivity.url is set.'),
       p.table('Proxies', 12, 8, 'group by (node, proxy) (cloud_provider_exporter_proxy_info * on (%(machine)s) group_left (node) %(selected)s)' % names,
               [['node', 'Node', null], ['proxy', 'Proxy', null]]) +
-      otherwise('No node uses a proxy.'),
+      p.otherwise('No node uses a proxy.'),
     ]),
   }

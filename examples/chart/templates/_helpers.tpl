@@ -25,14 +25,15 @@ it then needs names and a selector of its own, and leaves the node's port, state
 {{- if and $root.Values.enabled (ne $scope "node") }}
   {{- $values := deepCopy $root.Values }}
   {{- $own := $values.clusterPod | default dict }}
-  {{- $replaced := dict "kind" "Deployment" "resources" dict }}
-  {{- range $key, $value := omit $own "serviceAccountName" }}{{ $_ := set $replaced $key $value }}{{ end }}
-  {{- if eq (dig "type" "" ($values.updateStrategy | default dict)) "OnDelete" }}{{ $_ := set $replaced "updateStrategy" dict }}{{ end }}
+  {{- $_ := set $values "kind" "Deployment" }}
+  {{- $_ := set $values "resources" dict }}
+  {{- range $key, $value := omit $own "serviceAccountName" }}{{ $_ := set $values $key $value }}{{ end }}
+  {{- if eq (dig "type" "" ($values.updateStrategy | default dict)) "OnDelete" }}{{ $_ := set $values "updateStrategy" dict }}{{ end }}
   {{- if eq $scope "both" }}
     {{- $args := list }}
     {{- range $values.extraArgs }}{{ if not (regexMatch "^--(notices|state.file=)" .) }}{{ $args = append $args . }}{{ end }}{{ end }}
     {{- range $key, $value := dict "extraArgs" $args "hostNetwork" false "notices" dict "state" (omit $values.state "hostPath") }}
-      {{- $_ := set $replaced $key $value }}
+      {{- $_ := set $values $key $value }}
     {{- end }}
     {{- $_ := set $values.serviceAccount "name" $own.serviceAccountName }}
     {{- if and (not $own.serviceAccountName) (not $values.serviceAccount.create) }}
@@ -41,7 +42,6 @@ it then needs names and a selector of its own, and leaves the node's port, state
       {{- fail "clusterPod.serviceAccountName is the DaemonSet's account, but only the cluster pod may list the Nodes" }}
     {{- end }}
   {{- end }}
-  {{- range $key, $value := $replaced }}{{ $_ := set $values $key $value }}{{ end }}
 {{- if eq $scope "both" }}
 ---
 {{- end }}
